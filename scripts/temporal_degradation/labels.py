@@ -1,10 +1,15 @@
-"""Spellings of a label or name that probably mean the same."""
+"""Spellings of a text, label or name that mean the same, or probably do."""
 
 import re
 from functools import lru_cache
 from unicodedata import normalize
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
+
+
+def composed(text: str) -> str:
+    """Unicode's NFC. To a model, é and e with a combining accent would be different words."""
+    return normalize("NFC", text)
 
 
 @lru_cache(maxsize=20_000)

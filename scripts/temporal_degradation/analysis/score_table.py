@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Iterable
-from unicodedata import normalize
 
 from temporal_degradation import limits
 from temporal_degradation.analysis.grid import PERIOD_COLUMNS, Row
 from temporal_degradation.data.tables import Batch, Wanted
 from temporal_degradation.errors import StudyError, suggest
-from temporal_degradation.labels import loose_spelling
+from temporal_degradation.labels import composed, loose_spelling
 from temporal_degradation.paths import NONE
 from temporal_degradation.periods import parse_period
 
@@ -120,7 +119,7 @@ class _Table:
 
 
 def _tidy(cell: str) -> str:
-    return normalize("NFC", cell.strip())
+    return composed(cell.strip())
 
 
 def read_scores(batches: Iterable[Batch], percent: Choice, lower_is_better: Choice) -> list[Row]:

@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Discriminator, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag, model_validator
 
 from temporal_degradation.config.base import AnyCase, Count, Natural, PeriodList, Strings
 from temporal_degradation.config.sources import DatedSource, find_files
 from temporal_degradation.data.presets.registry import find_preset
 from temporal_degradation.errors import StudyError
+from temporal_degradation.labels import composed
 
 TaskType = Annotated[Literal["classification", "summarization"], AnyCase]
 
@@ -22,7 +23,11 @@ Periods = Annotated[
     | Annotated[PeriodList, Tag("[list]")],
     Discriminator(_kind_of_periods),
 ]
-Label = Annotated[str, BeforeValidator(lambda x: str(x).lower() if isinstance(x, bool) else x)]
+Label = Annotated[
+    str,
+    BeforeValidator(lambda x: str(x).lower() if isinstance(x, bool) else x),
+    AfterValidator(composed),
+]
 
 
 class Task(DatedSource):

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO
-from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +14,7 @@ from temporal_degradation.data.date_column import NO_DATE, DateColumn
 from temporal_degradation.data.hashing import hash_strings, lottery, normalised
 from temporal_degradation.data.tables import Batch
 from temporal_degradation.errors import StudyError, listing
-from temporal_degradation.labels import loose_spelling
+from temporal_degradation.labels import composed, loose_spelling
 
 TRAIN, DEV, TEST = range(3)
 KEPT = 0
@@ -35,7 +34,7 @@ class Catalogue:
 
     key: np.ndarray  # hash of the normalised text
     unit: np.ndarray  # hash of the group, or else the key
-    content: np.ndarray  # hash of the id, text, target and group as written
+    content: np.ndarray  # hash of the id, text, target and group
     date: np.ndarray  # code in `dates`
     label: np.ndarray  # position in `labels`
     side: np.ndarray
@@ -121,13 +120,13 @@ def build_catalogue(
         for batch in batches:
             roles_by_file[batch.path] = set(batch.columns)
             blank = [""] * len(batch.rows)
-            text, target, group, row_id = (
-                list(map(str.strip, batch.columns.get(role, blank)))
-                for role in ("text", "target", "group", "id")
+            text, target, group = (
+                [composed(cell).strip() for cell in batch.columns.get(role, blank)]
+                for role in ("text", "target", "group")
             )
+            row_id = list(map(str.strip, batch.columns.get("id", blank)))
             if renamed_labels is not None:
-                composed = (normalize("NFC", label) for label in target)
-                target = [renames.get(label, label) for label in composed]
+                target = [renames.get(label, label) for label in target]
             parts["label"].append(_encode(blank if renamed_labels is None else target, labels))
             if len(labels) > limits.LABELS + 1:
                 raise StudyError(

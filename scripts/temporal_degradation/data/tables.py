@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from temporal_degradation.errors import StudyError, listing
+from temporal_degradation.labels import composed
 
 BATCH_ROWS = 8192
 BATCH_CHARACTERS = 16_000_000
@@ -31,7 +32,7 @@ def row_error(path: str, row: int, cause: object) -> StudyError:
 
 
 def _folded(header: str) -> str:
-    return re.sub(r"[\s_-]+", " ", header.strip("\ufeff \t\xa0")).casefold()
+    return re.sub(r"[\s_-]+", " ", composed(header).strip("\ufeff \t\xa0")).casefold()
 
 
 @dataclass(frozen=True)

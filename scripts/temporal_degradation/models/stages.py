@@ -8,7 +8,7 @@ from pathlib import Path
 
 from temporal_degradation.errors import StudyError
 from temporal_degradation.files import read_json, replacing, write_json
-from temporal_degradation.labels import loose_spelling
+from temporal_degradation.labels import composed, loose_spelling
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.samples import Examples, Texts, load
 from temporal_degradation.stamps import require_current
@@ -52,7 +52,9 @@ def fit(
 
 
 def _answers(model: Backend, job: Job, test: Texts) -> list[str]:
-    answers = ["" if answer is None else str(answer) for answer in model.predict(job, test)]
+    answers = [
+        "" if answer is None else composed(str(answer)) for answer in model.predict(job, test)
+    ]
     if len(answers) != test.rows:
         raise StudyError(f"The model gave {len(answers):,} predictions for {test.rows:,} texts.")
     return answers
