@@ -1,22 +1,28 @@
 """Our metrics against scikit-learn and rouge-score."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 from sklearn.metrics import accuracy_score, f1_score
 
+from temporal_degradation.config.task import Task
 from temporal_degradation.metrics import accuracy, macro_f1, rouge
 
 labels = st.sampled_from(["a", "b", "NA", "007", "7"])
-WORDS = (
-    "running runs The dying skies café naïve İstanbul ŒUVRE U.S. it's 3.5 µm x² e\u0301t\u00e9 K"
-)
-latin = st.one_of(
-    st.lists(st.sampled_from([*WORDS.split(), "\n", "\xa0"]), max_size=90).map(" ".join),
-    st.text(st.characters(max_codepoint=0x24F), max_size=60),
-)
+ENGLISH = "running runs The dying skies U.S. it's it’s “quoted” a—dash 3.5 x² ½ €5"
+ACCENTED = "café naïve İstanbul ŒUVRE µm e\u0301t\u00e9 K"
+
+
+def sentences_of(words):
+    return st.lists(st.sampled_from([*words.split(), "\n", "\xa0"]), max_size=90).map(" ".join)
+
+
+english = sentences_of(ENGLISH) | st.text(st.characters(max_codepoint=0x7F), max_size=60)
+any_text = sentences_of(f"{ENGLISH} {ACCENTED}") | st.text()
 REFERENCE = RougeScorer(["rougeL"], use_stemmer=True)
 
 
@@ -53,26 +59,40 @@ def test_macro_f1_has_the_standard_error_of_a_bootstrap():
     assert ours.std() / np.sqrt(600) == pytest.approx(spread, rel=0.1)
 
 
-@given(st.lists(st.tuples(latin, latin), min_size=1, max_size=8))
-def test_rouge_equals_rouge_score_on_latin_text(pairs):
+@given(st.lists(st.tuples(english, english), min_size=1, max_size=8))
+def test_rouge_equals_rouge_score_where_every_letter_is_from_a_to_z(pairs):
     rouge.forget()
     assert rouge.measure(*zip(*pairs, strict=True)).per_example.tolist() == reference_scores(pairs)
 
 
-@given(st.lists(st.tuples(st.text(), st.text()), min_size=1, max_size=8))
+@given(st.lists(st.tuples(any_text, any_text), min_size=1, max_size=8))
 def test_the_rouge_score_tokenizer_equals_it_on_any_text(pairs):
+    rouge.measure(*zip(*pairs, strict=True))  # what the other tokenizer remembers must not count
     ours = rouge.measure(*zip(*pairs, strict=True), rouge_tokenizer="rouge-score")
     assert ours.per_example.tolist() == reference_scores(pairs)
 
 
-def test_a_greek_symbol_leaves_english_as_rouge_score_has_it():
-    pair = ("Tuning the α parameter of smoothing", "The α of additive smoothing")
-    assert [rouge.measure([pair[0]], [pair[1]]).score] == reference_scores([pair])
+@given(st.lists(st.characters(categories=["Ll", "Lo"]), min_size=2, max_size=2))
+def test_every_letter_counts(letters):
+    one, other = (normalize("NFKC", letter).casefold() for letter in letters)
+    assume(one != other)
+    assert rouge.measure([letters[0]], [letters[0]]).score == 1
+    assert rouge.measure([f"an old b{letters[0]}"], [f"an old b{letters[1]}"]).score < 1
+
+
+def test_only_the_papers_summaries_keep_rouge_scores_tokenizer():
+    assert Task(preset="newsum", source="news").rouge_tokenizer == "rouge-score"
+    assert Task(preset="sotu_opening").rouge_tokenizer == "unicode"
 
 
 @pytest.mark.parametrize(
     ("target", "prediction", "expected"),
     [
+        ("sąd łąka", "sęd mąka", 0),
+        ("bà bán cá", "bò bón cá", 1 / 3),
+        ("Łódź, ÉTÉ İzmir", "łódź e\u0301te\u0301 izmir", 1),
+        ("The α of smoothing", "The β of smoothed", 3 / 4),
+        ("2020년 Apple은", "2020 apples", 2 * 2 / (4 + 2)),
         ("Привет, мир", "привет МИР!", 1),
         ("В 2020 году выросли цены", "Матч 2020 отменили вчера вечером", 1 / 5),
         ("我喜欢猫", "我喜欢狗", 3 / 4),
@@ -81,7 +101,7 @@ def test_a_greek_symbol_leaves_english_as_rouge_score_has_it():
         ("Apple 发布 phones", "Apple 取消 phone", 2 / 4),
     ],
 )
-def test_other_scripts_are_scored_on_their_words(target, prediction, expected):
+def test_accents_and_other_scripts_are_scored_on_their_words(target, prediction, expected):
     assert rouge.measure([target], [prediction]).score == pytest.approx(expected)
 
 

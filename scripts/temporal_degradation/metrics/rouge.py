@@ -1,4 +1,4 @@
-"""ROUGE-L: rouge-score's F-measure with stemming, extended to scripts other than Latin."""
+"""ROUGE-L: rouge-score's F-measure with stemming, extended to the letters that it drops."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,15 +12,18 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 from rouge_score.tokenize import tokenize
 
+from temporal_degradation.labels import composed
 from temporal_degradation.metrics.base import Measurement
 
-OTHER_SCRIPT_SHARE = 0.1  # below it a text is Latin-script, and the odd α is a symbol
-
-_OTHER = r"[[\p{L}\p{N}]--[\p{Latin}\p{Common}\p{Inherited}]]"
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_OTHER_LETTER = regex.compile(_OTHER, regex.V1)
-_OTHER_TOKEN = regex.compile(
-    rf"([{_OTHER}&&{_UNSPACED}]\p{{M}}*|(?:[{_OTHER}--{_UNSPACED}][\p{{M}}\u200c\u200d]*)+)",
+_UNSPACED = (
+    r"[\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+)
+_LATIN = rf"[[\p{{L}}\p{{Nd}}]&&[\p{{Latin}}\p{{Common}}]--{_UNSPACED}]"
+_OTHER = rf"[[\p{{L}}\p{{N}}]--[\p{{Latin}}\p{{Common}}\p{{Inherited}}]--{_UNSPACED}]"
+_WITHIN_OTHER = r"[\p{M}\u200c\u200d\u02bc\u0640]"  # marks, joiners, an apostrophe, the tatweel
+# A change of script ends a word: Korean joins its particles to names and numbers.
+_TOKEN = regex.compile(
+    rf"(?:{_LATIN}\p{{M}}*)+|(?:{_OTHER}{_WITHIN_OTHER}*)+|[[\p{{L}}\p{{N}}]&&{_UNSPACED}]\p{{M}}*",
     regex.V1,
 )
 _ROUGE_SCORE = version("rouge-score")
@@ -36,62 +39,55 @@ class _Symbols(dict[str, str]):
         return symbol
 
 
-class _LatinWords(dict[str, str]):
-    def __init__(self, symbols: _Symbols) -> None:
-        self.symbols = symbols
+class _Words(dict[str, str]):
+    """The tokens of a run of characters between spaces."""
+
+    def __init__(self, every_letter: bool) -> None:
+        self.every_letter = every_letter
+        self.symbols = _Symbols()
         self.stemmer = SimpleNamespace(stem=cache(PorterStemmer().stem))
 
+    def _tokens(self, word: str) -> list[str]:
+        if word.isascii() or not self.every_letter:
+            return list(tokenize(word, self.stemmer))
+        folded = composed(word.casefold()).replace("i\u0307", "i")  # what Turkish İ folds to
+        return [
+            token
+            for part in _TOKEN.findall(folded)
+            for token in (self._tokens(part) if part.isascii() else [part])
+        ]
+
     def __missing__(self, word: str) -> str:
-        encoded = self[word] = "".join(map(self.symbols.__getitem__, tokenize(word, self.stemmer)))
+        encoded = self[word] = "".join(map(self.symbols.__getitem__, self._tokens(word)))
         return encoded
 
 
 class _Encoder(dict[str, str]):
-    """Texts as rouge-score tokenizes them, memoized by text and by word."""
+    """Texts as strings of symbols, memoized by text and by word."""
 
-    def __init__(self) -> None:
-        self.symbols = _Symbols()
-        self.words = _LatinWords(self.symbols)
-        self.in_other_script: set[str] = set()
+    def __init__(self, tokenizer: str) -> None:
+        self.words = _Words(every_letter=tokenizer == "unicode")
 
     def __missing__(self, text: str) -> str:
-        if not text.isascii() and (others := len(_OTHER_LETTER.findall(text))):
-            letters = sum(map(str.isalpha, text))
-            if others > OTHER_SCRIPT_SHARE * letters:
-                self.in_other_script.add(text)
-        encoded = self[text] = self._latin(text)
+        encoded = self[text] = "".join(map(self.words.__getitem__, text.lower().split()))
         return encoded
 
-    def _latin(self, text: str) -> str:
-        return "".join(map(self.words.__getitem__, text.lower().split()))
-
-    def all_scripts(self, text: str) -> str:
-        parts = _OTHER_TOKEN.split(text)
-        return "".join(
-            self.symbols[part.casefold()] if position % 2 else self._latin(part)
-            for position, part in enumerate(parts)
-        )
+    def is_full(self) -> bool:
+        return max(len(self), len(self.words), len(self.words.symbols)) > _MOST_REMEMBERED
 
 
-_encoder = _Encoder()
+_encoder = cache(_Encoder)
 
 
 def forget() -> None:
-    global _encoder
-    _encoder = _Encoder()
+    _encoder.cache_clear()
 
 
-def _f_measures(
-    targets: Sequence[str], predictions: Sequence[str], all_scripts: bool
-) -> np.ndarray:
-    if max(len(_encoder), len(_encoder.words), len(_encoder.symbols)) > _MOST_REMEMBERED:
+def _f_measures(targets: Sequence[str], predictions: Sequence[str], tokenizer: str) -> np.ndarray:
+    if _encoder(tokenizer).is_full():
         forget()
-    wanted, given = (list(map(_encoder.__getitem__, texts)) for texts in (targets, predictions))
-    others = _encoder.in_other_script
-    if all_scripts and not (others.isdisjoint(targets) and others.isdisjoint(predictions)):
-        for i, pair in enumerate(zip(targets, predictions, strict=True)):
-            if not others.isdisjoint(pair):
-                wanted[i], given[i] = map(_encoder.all_scripts, pair)
+    encode = _encoder(tokenizer).__getitem__
+    wanted, given = list(map(encode, targets)), list(map(encode, predictions))
     common = cpdist(wanted, given, scorer=LCSseq.similarity, dtype=np.int32)
     recall, precision = (
         common / np.fromiter(map(len, x), int).clip(min=1) for x in (wanted, given)
@@ -107,9 +103,7 @@ def measure(
 ) -> Measurement:
     scores = np.concatenate(
         [
-            _f_measures(
-                targets[i : i + _CHUNK], predictions[i : i + _CHUNK], rouge_tokenizer == "unicode"
-            )
+            _f_measures(targets[i : i + _CHUNK], predictions[i : i + _CHUNK], rouge_tokenizer)
             for i in range(0, len(targets), _CHUNK)
         ]
     )

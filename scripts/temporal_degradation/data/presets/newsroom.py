@@ -72,4 +72,9 @@ PUBCLS = Preset(
     read=read,
     how_to_get=HOW_TO_GET,
 )
-NEWSUM = Preset({"type": "summarization", "periods": PERIODS}, read, HOW_TO_GET)
+NEWSUM = Preset(
+    # With rouge-score's own tokenizer, so that the scores can stand beside published ones.
+    defaults={"type": "summarization", "periods": PERIODS, "rouge_tokenizer": "rouge-score"},
+    read=read,
+    how_to_get=HOW_TO_GET,
+)
