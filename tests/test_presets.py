@@ -41,7 +41,7 @@ def write_aic(folder):
         return {
             "id": f"{period}-{i}",
             "text": row["text"],
-            "year": int(period[:4]) + i % 3,
+            "year": min(int(period[:4]) + i % 3, 2019),  # as in the release
             "label": 1 + i % 2,
             "authors": [{"ids": []}],
         }
@@ -160,6 +160,13 @@ def test_the_example_runs_on_what_users_hold(study):
         "pubcls": [4, 4],
         "twierc": [3, 6],
     }
+
+
+def test_each_aic_period_is_dated_by_the_papers_that_it_holds(here):
+    write_aic(here / "aic")
+    manifest = split(preset="aic", source="aic")
+    assert manifest.eval_periods == manifest.train_periods == [*AIC[:-1], "2018-2019"]
+    assert manifest.test("2018-2019").rows == 30 and "outside" not in manifest.fates
 
 
 def test_newsroom_is_filtered_as_luu_did(here):

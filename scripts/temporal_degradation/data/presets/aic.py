@@ -50,7 +50,8 @@ def read(task: "Task") -> Iterator[Batch]:
 PRESET = Preset(
     defaults={
         "type": "classification",
-        "periods": ["2006-2008", "2009-2011", "2012-2014", "2015-2017", "2018-2020"],
+        # The last files are named 2018-2020, but their dev and test papers end in 2019.
+        "periods": ["2006-2008", "2009-2011", "2012-2014", "2015-2017", "2018-2019"],
         "labels": {"1": "AAAI", "2": "ICML"},
     },
     read=read,
