@@ -22,8 +22,7 @@ checkpoint partition:
         "results/logs/{task}/partition.log",
     priority: 3
     resources:
-        mem_mb=partition_memory,
-        runtime=allocation.ISOLATED_MINUTES,
+        **resources_of("partition"),
     params:
         fingerprint=partition_fingerprint,
     run:

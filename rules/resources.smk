@@ -23,26 +23,38 @@ def threads_of(wildcards):
     return STUDY.models[wildcards.model].resources.threads
 
 
-def allocation_of(stage, wildcards, attempt):
+def defaults_of(wildcards, job):
+    """What the user set with --default-resources. Snakemake's own defaults have no `raw` text."""
+    given = workflow.resource_settings.default_resources or {}
+    values = {
+        name: default.evaluate(wildcards, **job | {"attempt": 1}).value
+        for name, default in given.items()
+        if name in allocation.WITH_DEFAULTS and default.raw is not None
+    }
+    # A submit command can use {resources.gpu} only if every job has it.
+    return {"gpu": 0} | {name: value for name, value in values.items() if value}
+
+
+def allocation_of(stage, wildcards, job):
+    defaults = defaults_of(wildcards, job)
+    if stage == "partition":
+        return allocation.for_partitioning(job["attempt"], defaults)
     model = STUDY.models[wildcards.model]
     if workflow.local_exec and IS_MAIN:
-        return allocation.on_this_machine(model, stage, JOBS.gpus.count)
+        return allocation.on_this_machine(model, stage, JOBS.gpus.count, defaults)
     try:
         cells = len(PLAN.manifest(wildcards.task).eval_periods)
     except IncompleteCheckpointException:
         cells = 1
-    return allocation.on_a_cluster(model, stage, attempt, cells)
+    return allocation.on_a_cluster(model, stage, job["attempt"], cells, defaults)
 
 
 def resources_of(stage):
     def resource(name):
-        return lambda wildcards, attempt: allocation_of(stage, wildcards, attempt).get(name)
+        return lambda wildcards, **job: allocation_of(stage, wildcards, job).get(name)
 
-    return {name: resource(name) for name in allocation.NAMES if NEEDS_RESOURCES}
-
-
-def partition_memory(wildcards, attempt):
-    return allocation.WARM_MEMORY_MB * attempt
+    is_needed = NEEDS_RESOURCES or stage == "partition"
+    return {name: resource(name) for name in allocation.NAMES if is_needed}
 
 
 def environment_of(wildcards):

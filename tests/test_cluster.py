@@ -15,6 +15,7 @@ SLURM = (
     "1",
     *QUICK,
 )
+GENERIC = ("--profile", ROOT / "profiles/cluster", *QUICK)
 FAILS_ONCE = """
 import os
 
@@ -67,6 +68,14 @@ def test_a_study_on_slurm(study, tmp_path):
     assert not study.run(SCORES).jobs
 
 
+def test_default_resources_count_where_a_model_sets_none(study):
+    study.config["tasks"]["t"]["periods"] = [2015]
+    study.config["models"]["bayes"] = BAYES | {"resources": {"partition": "main", "runtime": 90}}
+    defaults = ("--default-resources", "slurm_partition=short", "runtime=50", "mem_mb=1500")
+    _, queue = on_slurm(study, SCORES, *SLURM, *defaults)
+    assert queue == ["COMPLETED 1 1500M 1:30:00 main"] + ["COMPLETED 1 1500M 50:00 short"] * 2
+
+
 @pytest.fixture
 def fake_qsub(tmp_path):
     """Notes its arguments, and runs the job script in the background."""
@@ -83,10 +92,17 @@ def fake_qsub(tmp_path):
 def test_the_generic_profile(study, tmp_path, fake_qsub):
     study.config["tasks"]["t"]["periods"] = [2015, 2016]
     study.config["models"] = {"bayes": BAYES | {"resources": {"gpus": 1}}}
-    run = study.run(
-        SCORES, "--profile", ROOT / "profiles/cluster", *QUICK, cores=None, env=fake_qsub
-    )
+    run = study.run(SCORES, *GENERIC, cores=None, env=fake_qsub)
     submitted = (tmp_path / "submitted").read_text().splitlines()
     assert run.work() == (2, 4, 4) and len(submitted) == 3
     assert submitted[0].endswith("ncpus=1:mem=4000mb:ngpus=0 -l walltime=14400")
     assert submitted[1].endswith("ncpus=1:mem=4000mb:ngpus=1 -l walltime=1800")
+
+
+@pytest.mark.parametrize("options", [(), ("--default-resources", "account=mine")])
+def test_the_generic_profile_runs_a_model_without_resources(study, tmp_path, fake_qsub, options):
+    study.config["tasks"]["t"]["periods"] = [2015]
+    run = study.run(SCORES, *GENERIC, *options, cores=None, env=fake_qsub)
+    submitted = (tmp_path / "submitted").read_text().splitlines()
+    assert run.work() == (1, 1, 1)
+    assert submitted[1].endswith("ncpus=1:mem=4000mb:ngpus=0 -l walltime=1800")

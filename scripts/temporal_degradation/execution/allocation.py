@@ -1,5 +1,9 @@
 """The resources that Snakemake is told a job needs."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
 from temporal_degradation.models.base import Backend
 
 # One allocation runs a fit and its cells in turn, because each takes the only `turn`.
@@ -11,9 +15,13 @@ SERVER = "server"
 
 WARM_MEMORY_MB, ISOLATED_MEMORY_MB = 4000, 16_000
 WARM_MINUTES, ISOLATED_MINUTES = 30, 240
-NAMES = (TURN, LOCAL_CPUS, LOCAL_GPUS, SERVER, "mem_mb", "runtime", "gpu", "slurm_partition")
+# A rule that names a resource hides --default-resources, even where it gives None. So these are
+# passed in as `defaults`, and stand between a model's own resources and our constants.
+WITH_DEFAULTS = ("mem_mb", "runtime", "gpu", "slurm_partition")
+NAMES = (TURN, LOCAL_CPUS, LOCAL_GPUS, SERVER, *WITH_DEFAULTS)
 
 Allocation = dict[str, int | str | None]
+Defaults = Mapping[str, Any]
 
 
 def local_gpus(model: Backend) -> int:
@@ -24,30 +32,41 @@ def has_needs(model: Backend) -> bool:
     return model.isolated or bool(model.resources.model_fields_set)
 
 
-def on_this_machine(model: Backend, stage: str, gpus: int) -> Allocation:
+def for_partitioning(attempt: int, defaults: Defaults) -> Allocation:
+    ours = {"runtime": ISOLATED_MINUTES}
+    return {**ours, **defaults, "mem_mb": defaults.get("mem_mb", WARM_MEMORY_MB) * attempt}
+
+
+def on_this_machine(model: Backend, stage: str, gpus: int, defaults: Defaults) -> Allocation:
     """Snakemake lowers each amount to what the machine has."""
     if stage == "score":
         return {"mem_mb": 0}
     return {
+        **defaults,
         LOCAL_CPUS: model.resources.threads if model.isolated else None,
         LOCAL_GPUS: min(local_gpus(model), gpus) or None,
         SERVER: 1 if model.calls_server else None,
-        "mem_mb": model.resources.mem_mb or 0,
+        "mem_mb": model.resources.mem_mb or defaults.get("mem_mb", 0),
     }
 
 
-def on_a_cluster(model: Backend, stage: str, attempt: int, cells: int) -> Allocation:
+def on_a_cluster(
+    model: Backend, stage: str, attempt: int, cells: int, defaults: Defaults = MappingProxyType({})
+) -> Allocation:
     """Snakemake adds up the runtimes in an allocation, so each of a fit's `cells` has a share."""
     wanted = model.resources
-    memory = wanted.mem_mb or (ISOLATED_MEMORY_MB if model.isolated else WARM_MEMORY_MB)
-    minutes = wanted.runtime or (ISOLATED_MINUTES if model.isolated else WARM_MINUTES)
+    usual_memory, usual_minutes = (
+        (ISOLATED_MEMORY_MB, ISOLATED_MINUTES) if model.isolated else (WARM_MEMORY_MB, WARM_MINUTES)
+    )
+    minutes = wanted.runtime or defaults.get("runtime", usual_minutes)
     share = minutes // (2 * cells) if model.fits else minutes
     by_stage = {"fit": minutes - (share + 1) * cells, "predict": share, "score": 1}
+    gpus = None if wanted.gpus and stage == "score" else wanted.gpus
     return {
         TURN: 1,
         SERVER: 1 if model.calls_server else None,
-        "mem_mb": memory * attempt,
+        "mem_mb": (wanted.mem_mb or defaults.get("mem_mb", usual_memory)) * attempt,
         "runtime": max(by_stage.get(stage, minutes), 1),
-        "gpu": wanted.gpus if wanted.gpus and stage != "score" else None,
-        "slurm_partition": wanted.partition,
+        "gpu": defaults.get("gpu") if gpus is None else gpus,
+        "slurm_partition": wanted.partition or defaults.get("slurm_partition"),
     }
