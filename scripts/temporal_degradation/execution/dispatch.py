@@ -10,7 +10,8 @@ from temporal_degradation.digests import require_unchanged
 from temporal_degradation.errors import StudyError
 from temporal_degradation.execution.allocation import local_gpus
 from temporal_degradation.execution.calls import Call, JobError
-from temporal_degradation.execution.isolation import Gpus, Shell, run_isolated, visible_gpus
+from temporal_degradation.execution.gpus import Gpus, visible_gpus
+from temporal_degradation.execution.isolation import Shell, run_isolated
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.files import read_json
 from temporal_degradation.fingerprints import Fingerprints
