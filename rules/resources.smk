@@ -2,8 +2,6 @@
 
 from snakemake.exceptions import IncompleteCheckpointException
 
-from temporal_degradation.execution import allocation
-
 for name, amount in {
     allocation.TURN: 1,
     allocation.SERVER: 1,

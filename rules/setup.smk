@@ -22,7 +22,7 @@ from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import available_cpu_count
 
 from temporal_degradation.errors import StudyError
-from temporal_degradation.execution import startup
+from temporal_degradation.execution import allocation, startup
 from temporal_degradation.execution.calls import Call
 from temporal_degradation.execution.dispatch import Dispatcher
 from temporal_degradation.execution.pool import Pool
@@ -64,7 +64,7 @@ ORIGIN_MARKS = {name: origin_mark(table.citation) for name, table in STUDY.score
 PLAN = Plan(STUDY, await_partition)
 FINGERPRINTS = Fingerprints(PLAN, CONDA, ask_hub=IS_MAIN)
 POOL = Pool(min(workflow.resource_settings.cores or CPUS, CPUS), startup.preloads(STUDY))
-JOBS = Dispatcher(PLAN, FINGERPRINTS, POOL, CONDA)
+JOBS = Dispatcher(PLAN, FINGERPRINTS, POOL, CONDA, on_a_node=workflow.remote_exec)
 if IS_MAIN:
     stopping_cleanly(startup.prepare)(FINGERPRINTS, POOL)
 
@@ -82,6 +82,8 @@ def before_first_job():
     if workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
         workflow.scheduler.job_selector = partial(select_by_priority, workflow.scheduler)
+        for note in allocation.gpu_notes(STUDY.models, JOBS.gpus.count):
+            logger.warning(note)
     for note in STUDY.unused():
         logger.warning(note)
     startup.check_and_freeze(STUDY, POOL)

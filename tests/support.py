@@ -22,6 +22,7 @@ BAYES = {"backend": "sklearn", "estimator": "sklearn.naive_bayes.MultinomialNB"}
 TASK = {"type": "classification", "source": "data.csv", "train_size": 60, "test_size": 20}
 SCORES = "results/scores.csv"
 ALWAYS_LEFT = """sed 's/"text".*/"prediction": "left"}/' {test} > {predictions}"""
+NOTE_GPUS = 'echo "${CUDA_VISIBLE_DEVICES-all}" >> seen; ' + ALWAYS_LEFT
 
 # Tests that install packages or start daemons.
 full_suite = pytest.mark.skipif(
@@ -135,3 +136,16 @@ class Study:
     def predictions(self, model, train="2015", evaluation="2015", task="t", pretrain="none"):
         cell = f"{task}/{model}/pretrain={pretrain}/train={train}/seed=0/eval={evaluation}"
         return pd.read_parquet(self / f"results/cells/{cell}/predictions.parquet")
+
+
+def put_on_path(folder, name, script):
+    """Returns the environment in which `name` is this shell script."""
+    path = folder / "bin" / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/bash\n{script}\n")
+    path.chmod(0o755)
+    return {"PATH": f"{path.parent}:{os.environ['PATH']}"}
+
+
+def pretend_gpus(folder, listing="GPU 0: NVIDIA A100 (UUID: GPU-a)"):
+    return put_on_path(folder, "nvidia-smi", f"echo '{listing}'")

@@ -1,10 +1,8 @@
 """The profiles, on a real one-node SLURM."""
 
-import os
-
 import pytest
 
-from support import BAYES, ROOT, SCORES, full_suite
+from support import BAYES, NOTE_GPUS, ROOT, SCORES, full_suite, pretend_gpus, put_on_path
 
 pytestmark = full_suite
 QUICK = ("--seconds-between-status-checks", "1", "--latency-wait", "5")
@@ -79,14 +77,8 @@ def test_default_resources_count_where_a_model_sets_none(study):
 @pytest.fixture
 def fake_qsub(tmp_path):
     """Notes its arguments, and runs the job script in the background."""
-    path = tmp_path / "bin/qsub"
-    path.parent.mkdir()
-    path.write_text(
-        f'#!/bin/bash\necho "${{@:1:$#-1}}" >> {tmp_path}/submitted\n'
-        'bash "${@: -1}" &>/dev/null &\necho $!\n'
-    )
-    path.chmod(0o755)
-    return {"PATH": f"{path.parent}:{os.environ['PATH']}"}
+    note = f'echo "${{@:1:$#-1}}" >> {tmp_path}/submitted'
+    return put_on_path(tmp_path, "qsub", note + '; bash "${@: -1}" &>/dev/null & echo $!')
 
 
 def test_the_generic_profile(study, tmp_path, fake_qsub):
@@ -106,3 +98,16 @@ def test_the_generic_profile_runs_a_model_without_resources(study, tmp_path, fak
     submitted = (tmp_path / "submitted").read_text().splitlines()
     assert run.work() == (1, 1, 1)
     assert submitted[1].endswith("ncpus=1:mem=4000mb:ngpus=0 -l walltime=1800")
+
+
+@pytest.mark.parametrize(
+    ("granted", "seen"), [({}, ""), ({"CUDA_VISIBLE_DEVICES": "3"}, "3")], ids=["none", "one"]
+)
+def test_a_job_sees_only_the_gpus_that_the_cluster_gave_it(
+    study, tmp_path, fake_qsub, monkeypatch, granted, seen
+):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    study.config["tasks"]["t"]["periods"] = [2015]
+    study.config["models"] = {"m": {"backend": "command", "predict": NOTE_GPUS}}
+    study.run(SCORES, *GENERIC, cores=None, env=fake_qsub | pretend_gpus(tmp_path) | granted)
+    assert (study / "seen").read_text() == f"{seen}\n"

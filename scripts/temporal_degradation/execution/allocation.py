@@ -1,6 +1,6 @@
 """The resources that Snakemake is told a job needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import Any
 
@@ -28,6 +28,27 @@ def local_gpus(model: Backend) -> int:
     return int(model.uses_gpu) if model.resources.gpus is None else model.resources.gpus
 
 
+def has_own_process(model: Backend) -> bool:
+    """Warm workers are shared between models, so they see no GPU."""
+    return model.isolated or bool(model.resources.gpus)
+
+
+def gpu_notes(models: Mapping[str, Backend], gpus: int) -> Iterator[str]:
+    """For a run on one machine: the models that will use the CPU, perhaps against expectation."""
+    for name, model in models.items():
+        is_users_code = model.isolated and not (model.uses_gpu or model.calls_server)
+        if model.resources.gpus and not gpus:
+            yield (
+                f"The model {name} asks for a GPU, but runs on the CPU: none was found. "
+                "If there is one, name it in CUDA_VISIBLE_DEVICES."
+            )
+        elif model.resources.gpus is None and is_users_code and gpus:
+            yield (
+                f"The model {name} sees no GPU. Give it one with `resources: {{gpus: 1}}`, "
+                "or confirm this with `gpus: 0`."
+            )
+
+
 def has_needs(model: Backend) -> bool:
     return model.isolated or bool(model.resources.model_fields_set)
 
@@ -43,7 +64,7 @@ def on_this_machine(model: Backend, stage: str, gpus: int, defaults: Defaults) -
         return {"mem_mb": 0}
     return {
         **defaults,
-        LOCAL_CPUS: model.resources.threads if model.isolated else None,
+        LOCAL_CPUS: model.resources.threads if has_own_process(model) else None,
         LOCAL_GPUS: min(local_gpus(model), gpus) or None,
         SERVER: 1 if model.calls_server else None,
         "mem_mb": model.resources.mem_mb or defaults.get("mem_mb", 0),

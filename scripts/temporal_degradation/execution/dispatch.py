@@ -3,32 +3,48 @@
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 
 from temporal_degradation.digests import require_unchanged
 from temporal_degradation.errors import StudyError
-from temporal_degradation.execution.allocation import local_gpus
+from temporal_degradation.execution.allocation import has_own_process, local_gpus
 from temporal_degradation.execution.calls import Call, JobError
-from temporal_degradation.execution.gpus import Gpus, visible_gpus
+from temporal_degradation.execution.gpus import Gpus, granted_gpus, visible_gpus
 from temporal_degradation.execution.isolation import Shell, run_isolated
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.files import read_json
 from temporal_degradation.fingerprints import Fingerprints
-from temporal_degradation.models.base import Job
+from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.stages import answers_ahead
 from temporal_degradation.paths import CELL, MANIFEST, Cell
 from temporal_degradation.planning import Plan
 
 
 class Dispatcher:
-    def __init__(self, plan: Plan, fingerprints: Fingerprints, pool: Pool, conda: bool) -> None:
+    def __init__(
+        self, plan: Plan, fingerprints: Fingerprints, pool: Pool, conda: bool, on_a_node: bool
+    ) -> None:
         self._plan, self._study, self._fingerprints = plan, plan.study, fingerprints
-        self._pool, self._conda = pool, conda
+        self._pool, self._conda, self._on_a_node = pool, conda, on_a_node
 
     @cached_property
     def gpus(self) -> Gpus:
-        return Gpus(visible_gpus() if any(map(local_gpus, self._study.models.values())) else [])
+        is_wanted = any(map(has_own_process, self._study.models.values()))
+        return Gpus(visible_gpus() if is_wanted else [])
+
+    def _gpus_for(self, model: Backend) -> AbstractContextManager[list[str]]:
+        if not self._on_a_node:
+            return self.gpus.lease(local_gpus(model))
+        if model.resources.gpus is None:  # the node's other GPUs are other people's
+            return nullcontext(granted_gpus())
+        if model.resources.gpus and model.uses_gpu and not self.gpus.count:
+            raise JobError(
+                "The model asks for a GPU, but the cluster gave this job none. Check the submit "
+                "command and the partition, or set `resources: {gpus: 0}` to use the CPU."
+            )
+        return self.gpus.lease(model.resources.gpus)
 
     def _job(self, cell: Cell, fingerprint: str, threads: int) -> Job:
         plan, model = self._plan, self._study.models[cell.model]
@@ -59,13 +75,12 @@ class Dispatcher:
 
     def _run(self, call: Call, job: Job, log: str, shell: Shell | None) -> None:
         cell, model = job.cell, self._study.models[job.cell.model]
-        if model.isolated and shell:
+        if has_own_process(model) and shell:
             # A command runs in its environment; the Python that starts it need not.
             in_conda = self._conda and model.environment() and model.needs_own_python
-            with self.gpus.lease(local_gpus(model)) as gpus:
-                chosen = gpus if gpus or model.resources.gpus == 0 else None
+            with self._gpus_for(model) as gpus:
                 python = "python" if in_conda else sys.executable
-                run_isolated(call, log, shell, python, job.threads, chosen)
+                run_isolated(call, log, shell, python, job.threads, gpus)
         else:
             self._pool.run(call, log, (cell.task, cell.train, cell.seed))
         self._require_unchanged(("model", cell.model), model.cell_files(cell))

@@ -1,23 +1,40 @@
 """Which GPUs there are, and which job has which."""
 
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
+
+VISIBLE = "CUDA_VISIBLE_DEVICES"
+_DEVICE = re.compile(r"\d+|(?:GPU|MIG)-\S+")
+_UUID = re.compile(r"\(UUID: (\S+)\)")
 
 
-def visible_gpus() -> list[str]:
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    if visible is not None:
-        return [name for name in visible.split(",") if name and name != "-1"]
+def granted_gpus() -> list[str]:
+    """Those that the user or a scheduler named. Like CUDA, stop at a word such as -1."""
+    return list(
+        takewhile(_DEVICE.fullmatch, map(str.strip, os.environ.get(VISIBLE, "").split(",")))
+    )
+
+
+def _installed_gpus() -> list[str]:
     try:
         listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout
     except FileNotFoundError:
         return []
-    return [
-        str(number) for number, line in enumerate(listed.splitlines()) if line.startswith("GPU")
-    ]
+    cards = re.split(r"^GPU \d+", listed, flags=re.MULTILINE)[1:]
+    uuids = list(map(_UUID.findall, cards))
+    if all(len(names) <= 1 for names in uuids):
+        return list(map(str, range(len(cards))))
+    # A card that is divided (MIG) lists its slices below it, and only a UUID can choose one.
+    return [name for names in uuids for name in names[1:] or names]
+
+
+def visible_gpus() -> list[str]:
+    return granted_gpus() if VISIBLE in os.environ else _installed_gpus()
 
 
 class Gpus:

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from temporal_degradation.execution.calls import WORKER, Call, JobError, death, thread_limits
+from temporal_degradation.execution.gpus import VISIBLE
 from temporal_degradation.progress import TERMINAL
 
 # Snakemake's `shell`, which activates the job's conda environment.
@@ -15,12 +16,9 @@ Shell = Callable[[str], object]
 
 
 def run_isolated(
-    call: Call, log: str, shell: Shell, python: str, threads: int, gpus: list[str] | None
+    call: Call, log: str, shell: Shell, python: str, threads: int, gpus: list[str]
 ) -> None:
-    """With `gpus` None, the job sees whatever the run sees."""
-    variables = thread_limits(threads) | (
-        {} if gpus is None else {"CUDA_VISIBLE_DEVICES": ",".join(gpus)}
-    )
+    variables = thread_limits(threads) | {VISIBLE: ",".join(gpus)}
     with TemporaryDirectory(prefix="tdeval-") as folder:
         channel = Path(folder, "job")
         channel.write_bytes(request := call.request(log))

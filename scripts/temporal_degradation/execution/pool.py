@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from multiprocessing import Pipe
 
 from temporal_degradation.execution.calls import WORKER, Call, JobError, death, thread_limits
+from temporal_degradation.execution.gpus import VISIBLE
 
 # Otherwise each large array goes back to the kernel, and the next cell faults it in again.
 _KEEP_MEMORY = {
@@ -36,7 +37,7 @@ class _Worker:
             ],
             stdin=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],
-            env=os.environ | thread_limits(1) | _KEEP_MEMORY,
+            env=os.environ | thread_limits(1) | _KEEP_MEMORY | {VISIBLE: ""},
         )
         theirs.close()
         self.topics: set[Hashable] = set()
