@@ -1,68 +1,13 @@
 """The back end `openai`, against a mock server on loopback."""
 
-import json
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
+from mock_chat import correct, says
 from support import SCORES
 from temporal_degradation.models.registry import build_backend
 
 pytest.importorskip("openai")
 KEY = "sk-a-secret-for-this-test"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        mock, request = (
-            self.server,
-            json.loads(self.rfile.read(int(self.headers["Content-Length"]))),
-        )
-        with mock.lock:
-            mock.keys.add(self.headers["Authorization"])
-            mock.requests.append(request)
-            status, body = mock.reply(len(mock.requests), request["messages"][-1]["content"])
-            mock.busy += 1
-            mock.busiest = max(mock.busy, mock.busiest)
-        time.sleep(0.02)
-        with mock.lock:
-            mock.busy -= 1
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-def says(text, finish="stop"):
-    return 200, {"choices": [{"message": {"content": text}, "finish_reason": finish}]}
-
-
-def correct(number, prompt):
-    return says(
-        "<think>left or right?</think> Left." if "lcue" in prompt else "The label is **right**"
-    )
-
-
-@pytest.fixture
-def mock(study):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        vars(server).update(
-            lock=threading.Lock(), requests=[], keys=set(), busy=0, busiest=0, reply=correct
-        )
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/v1"
-        study.config["tasks"]["t"]["periods"] = [2015, 2016]
-        study.config["models"] = {
-            "api": {"backend": "openai", "base_url": url, "model": "m", "concurrency": 3}
-        }
-        yield server
-        server.shutdown()
 
 
 def test_zero_shot_retries_and_stays_within_its_concurrency(study, mock):

@@ -12,7 +12,7 @@ BACKENDS = {
     "lead": "lead:Lead",
     "lsa": "lsa:Lsa",
     "nearest": "nearest:Nearest",
-    "openai": "openai_api:OpenAiApi",
+    "openai": "served.backend:OpenAiApi",
     "predictions": "prediction_files:PredictionFiles",
     "python": "python_class:PythonClass",
     "sklearn": "classifier:Classifier",

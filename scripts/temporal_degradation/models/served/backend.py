@@ -17,8 +17,8 @@ from temporal_degradation.digests import digest
 from temporal_degradation.errors import StudyError
 from temporal_degradation.files import read_json, write_json
 from temporal_degradation.models.base import Isolated, Job, packaged_environment, require_extra
-from temporal_degradation.models.chat_server import CUT_OFF, Server
 from temporal_degradation.models.placeholders import check_template, fill
+from temporal_degradation.models.served.server import CUT_OFF, Server
 from temporal_degradation.samples import Examples, Texts
 
 DEFAULT_PROMPTS = {
