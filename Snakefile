@@ -19,6 +19,7 @@ rule all:
         "results/staleness.csv",
         "results/comparisons.csv",
         "results/audit.csv",
+        "results/truncation.csv",
         FIGURE_TARGETS,
 
 

@@ -148,7 +148,12 @@ def gathered_of_task(wildcards):
 
 def parts_of_summary(wildcards):
     tables = for_tables(f"{TABLE_ANALYSIS}/analysis.json")
-    parts = {"staleness": ANALYSES, "comparisons": COMPARISONS + tables, "audit": AUDITS}
+    parts = {
+        "staleness": ANALYSES,
+        "comparisons": COMPARISONS + tables,
+        "audit": AUDITS,
+        "truncation": GATHERED,
+    }
     return parts[wildcards.summary]
 
 

@@ -110,7 +110,7 @@ rule summary_table:
     log:
         "results/logs/{summary}.log",
     wildcard_constraints:
-        summary="staleness|comparisons|audit",
+        summary="staleness|comparisons|audit|truncation",
     localrule: True
     params:
         fingerprint=made_by("report.tables"),

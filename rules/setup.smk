@@ -30,7 +30,7 @@ from temporal_degradation.execution.selection import select_by_priority
 from temporal_degradation.fingerprints import Fingerprints
 from temporal_degradation.planning import Plan
 from temporal_degradation.report.formatting import origin_mark
-from temporal_degradation.report.terminal import td_table, unanswered_notes
+from temporal_degradation.report.terminal import model_warnings, td_table
 
 
 def stopping_cleanly(function):
@@ -92,5 +92,5 @@ def before_first_job():
 def show_td_table():
     if any(job.rule.name == "degradation" for job in workflow.dag.jobs):
         logger.info(td_table("results/degradation.csv", ORIGIN_MARKS))
-        for note in unanswered_notes(filter(os.path.exists, GATHERED)):
+        for note in model_warnings(filter(os.path.exists, for_models(f"{ANALYSIS}/scores.json"))):
             logger.warning(note)

@@ -21,7 +21,7 @@ from support import BAYES, ROOT, SCORES, SVM, TASK, Study, drifting_rows, write_
 from temporal_degradation import analyse
 from temporal_degradation.manifest import Manifest
 
-TABLES = ("scores", "degradation", "staleness", "comparisons", "audit")
+TABLES = ("scores", "degradation", "staleness", "comparisons", "audit", "truncation")
 
 
 @pytest.fixture(scope="module")

@@ -41,6 +41,7 @@ COLUMNS = {
         *("origin", "task", "metric", "axis", "model_a", "model_b"),
         *(*_tested("td_difference"), *_tested("mean_difference")),
     ),
+    "truncation": (*_MODEL, "pretrain_period", "split", "period", "rows", "truncated", "share"),
     "audit": (
         *("task", "period", "read", "kept", "dropped", "train", "dev", "test"),
         *("train_label_shares", "test_label_shares"),

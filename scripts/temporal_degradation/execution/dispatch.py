@@ -120,7 +120,9 @@ class Dispatcher:
             "models.stages:predict",
             (model, job, test, self._study.task(cell.task).labels, records, output),
         )
-        answered = model.looks_ahead and job.weights and os.path.exists(answers_ahead(job, test))
+        answered = (
+            model.looks_ahead and job.weights and os.path.exists(answers_ahead(model, job, test))
+        )
         self._run(call, job, log, None if answered else shell)
 
     def score(self, cell: Cell, output: str, log: str) -> None:

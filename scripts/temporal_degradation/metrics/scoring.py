@@ -1,5 +1,6 @@
 """The score job, and the format of score.json."""
 
+import json
 import zlib
 from base64 import b64decode, b64encode
 from typing import Any
@@ -33,8 +34,8 @@ def score(
 ) -> None:
     """`fingerprints` are those of the predictions and of the score."""
     table = read_parquet(predictions)
-    stamp = (table.schema.metadata or {}).get(b"fingerprint", b"").decode()
-    require_current(predictions, stamp, fingerprints[0])
+    metadata = table.schema.metadata or {}
+    require_current(predictions, metadata.get(b"fingerprint", b"").decode(), fingerprints[0])
     targets, predicted = table["target"].to_pylist(), table["prediction"].to_pylist()
     results = {name: f(targets, predicted, **options) for name, f in measures(task_type).items()}
     content = {
@@ -44,6 +45,7 @@ def score(
         "unanswered": predicted.count(""),
         "scores": {name: result.score for name, result in results.items()},
         "settings": {name: result.settings for name, result in results.items()},
+        "notes": json.loads(metadata.get(b"notes", b"{}")),
         "fingerprint": fingerprints[1],
         "per_example": {name: pack(result.per_example) for name, result in results.items()},
     }

@@ -16,6 +16,7 @@ from temporal_degradation.config.resources import Resources
 from temporal_degradation.config.sources import Pretraining, find_files
 from temporal_degradation.errors import StudyError
 from temporal_degradation.locations import WORKFLOW
+from temporal_degradation.notes import Noted
 from temporal_degradation.paths import NONE, Cell
 from temporal_degradation.periods import parse_period
 from temporal_degradation.samples import Examples, Texts
@@ -139,7 +140,7 @@ class Backend(Settings):
     def fit(self, job: Job, train: Examples, dev: Examples, folder: Path) -> None:
         raise NotImplementedError
 
-    def predict(self, job: Job, test: Texts) -> Sequence[str]:
+    def predict(self, job: Job, test: Texts) -> Sequence[str] | Noted:
         raise NotImplementedError
 
 

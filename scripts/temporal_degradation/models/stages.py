@@ -1,15 +1,18 @@
 """The pretrain, fit and predict jobs, which are the same for every back end."""
 
+import json
 import traceback
 import uuid
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from temporal_degradation.digests import digest
 from temporal_degradation.errors import StudyError
 from temporal_degradation.files import read_json, replacing, write_json
 from temporal_degradation.labels import composed, loose_spelling
 from temporal_degradation.models.base import Backend, Job
+from temporal_degradation.notes import Noted, Notes
 from temporal_degradation.samples import Examples, Texts, load
 from temporal_degradation.stamps import require_current
 
@@ -31,8 +34,9 @@ def pretrain(model: Backend, job: Job, corpus: Texts, record: str) -> None:
     _write_record(record, job)
 
 
-def answers_ahead(job: Job, test: Texts) -> Path:
-    return Path(job.weights, f"answers-{test.digest}.json")
+def answers_ahead(model: Backend, job: Job, test: Texts) -> Path:
+    """A fit outlives a change of the settings that only predicting uses; its answers must not."""
+    return Path(job.weights, f"answers-{digest([test.digest, model.identity('predict')])}.json")
 
 
 def fit(
@@ -43,7 +47,7 @@ def fit(
         model.fit(job, train, dev, folder)
     for test in job.test_sets if model.looks_ahead else ():
         try:
-            write_json(answers_ahead(job, test), _answers(model, job, test))
+            write_json(answers_ahead(model, job, test), _answers(model, job, test))
         except Exception:
             # The fit is good. The cell's own job tries again and reports the failure.
             traceback.print_exc()
@@ -51,13 +55,13 @@ def fit(
     _write_record(record, job)
 
 
-def _answers(model: Backend, job: Job, test: Texts) -> list[str]:
-    answers = [
-        "" if answer is None else composed(str(answer)) for answer in model.predict(job, test)
-    ]
+def _answers(model: Backend, job: Job, test: Texts) -> tuple[list[str], Notes]:
+    given = model.predict(job, test)
+    noted = given if isinstance(given, Noted) else Noted(given, {})
+    answers = ["" if answer is None else composed(str(answer)) for answer in noted.answers]
     if len(answers) != test.rows:
         raise StudyError(f"The model gave {len(answers):,} predictions for {test.rows:,} texts.")
-    return answers
+    return answers, noted.notes
 
 
 @lru_cache(maxsize=8)
@@ -86,12 +90,12 @@ def predict(
     import pyarrow.parquet as pq
 
     _require_records(needs)
-    ahead = answers_ahead(job, test)
+    ahead = answers_ahead(model, job, test)
     if job.weights and ahead.exists():
-        answers = read_json(ahead)
+        answers, notes = read_json(ahead)
         ahead.unlink()  # so that a forced rerun really predicts
     else:
-        answers = _answers(model, job, test)
+        answers, notes = _answers(model, job, test)
     rows = load(test)
     columns = {"id": rows["id"], "target": rows["target"], "prediction": answers}
     if job.labels:
@@ -102,6 +106,6 @@ def predict(
                 f"No prediction is one of the task's labels: the first is {answers[0][:80]!r}, "
                 f"and the labels are like {job.labels[0]!r}."
             )
-    table = pa.table(columns, metadata={"fingerprint": job.fingerprint})
+    table = pa.table(columns, metadata={"fingerprint": job.fingerprint, "notes": json.dumps(notes)})
     with replacing(output) as partial:
         pq.write_table(table, partial, use_dictionary=False, write_statistics=False)

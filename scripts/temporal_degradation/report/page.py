@@ -14,6 +14,7 @@ from temporal_degradation.analysis.degradation import LONGPRE, POINTS
 from temporal_degradation.files import read_json, remove, write_text
 from temporal_degradation.paths import COMPUTED, FIGURE_NAMES, FIGURES, TABLE_FIGURES
 from temporal_degradation.report import formatting
+from temporal_degradation.report.caveats import caveats
 from temporal_degradation.report.findings import Finding, finding
 from temporal_degradation.report.tables import Row, add_controls, audit_columns, collect
 
@@ -28,6 +29,8 @@ class Subject:
     figures: Path
     findings: list[Finding] = field(default_factory=list)
     unanswered: int = 0
+    caveats: list[str] = field(default_factory=list)
+    used: dict[str, str] = field(default_factory=dict)
     scale: str = ""
 
 
@@ -41,7 +44,15 @@ def _subjects(parts: list[dict[str, Any]], tables: Iterable[str]) -> dict[tuple[
         if "files" in part:  # a model's gathered cells; the first row has its primary metric
             key = _key(part["scores"][0])
             folder = Path(FIGURES.format(task=key[1], model=key[2]))
-            subjects[key] = Subject(key[1], key[2], key[3], folder, unanswered=part["unanswered"])
+            subjects[key] = Subject(
+                key[1],
+                key[2],
+                key[3],
+                folder,
+                unanswered=part["unanswered"],
+                caveats=list(caveats(part)),
+                used=part["used"],
+            )
     for table in tables:
         root = Path(TABLE_FIGURES.format(table=table))
         for grid in read_json(root / "index.json")["grids"]:
@@ -122,7 +133,14 @@ def write_report(study_path: str, part_paths: list[str], output: str) -> None:
             _origin(name, tables.get(name, {}).get("citation", ""), subjects, rows)
             for name in dict.fromkeys(key[0] for key in subjects)
         ],
+        subjects=subjects.values(),
         audit=audit,
+        truncation=[
+            row
+            for rows in (part.get("truncation", []) for part in parts)
+            if any(row["truncated"] for row in rows)
+            for row in rows
+        ],
         labelled=[r for r in audit if r.get("train_label_shares") or r.get("test_label_shares")],
         reasons=[column for column in audit_columns(audit) if column.startswith("dropped_")],
         metric_settings={m: s for part in parts for m, s in part.get("settings", {}).items() if s},

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from temporal_degradation.files import read_json
 from temporal_degradation.paths import COMPUTED
+from temporal_degradation.report.caveats import caveats
 from temporal_degradation.report.formatting import AXIS_NAMES, interval, number, p_value
 
 
@@ -21,11 +22,12 @@ def _line(row: dict[str, str]) -> dict[str, str]:
     return line | {"p": p_value(row["p_permutation"]), "verdict": row["verdict"]}
 
 
-def unanswered_notes(gathered: Iterable[str]) -> Iterator[str]:
+def model_warnings(gathered: Iterable[str]) -> Iterator[str]:
     for content in map(read_json, gathered):
-        if count := content.get("unanswered"):
-            name = "{task}/{model}".format_map(content["scores"][0])
+        name = "{task}/{model}".format_map(content["scores"][0])
+        if count := content["unanswered"]:
             yield f"{name}: {count:,} answers were empty or matched no label, and count as wrong."
+        yield from (f"{name}: {caveat}" for caveat in caveats(content))
 
 
 def td_table(path: str, marks: dict[str, str]) -> str:
