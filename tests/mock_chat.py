@@ -16,6 +16,7 @@ class Handler(BaseHTTPRequestHandler):
         )
         with mock.lock:
             mock.keys.add(self.headers["Authorization"])
+            mock.headers.add(str(self.headers))
             mock.requests.append(request)
             status, body = mock.reply(len(mock.requests), request["messages"][-1]["content"])
             mock.busy += 1
@@ -47,7 +48,13 @@ def correct(number, prompt):
 def mock(study):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         vars(server).update(
-            lock=threading.Lock(), requests=[], keys=set(), busy=0, busiest=0, reply=correct
+            lock=threading.Lock(),
+            requests=[],
+            keys=set(),
+            headers=set(),
+            busy=0,
+            busiest=0,
+            reply=correct,
         )
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/v1"

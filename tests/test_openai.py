@@ -18,9 +18,11 @@ def test_zero_shot_retries_and_stays_within_its_concurrency(study, mock):
 
 
 def test_a_failure_is_never_scored_nothing_is_bought_twice_and_the_key_stays_secret(study, mock):
+    study.config["models"]["api"]["api_key_env"] = "OPENAI_API_KEY"
     mock.reply = lambda n, p: correct(n, p) if n <= 12 else (401, {"error": f"bad key {KEY}"})
     run = study.run(SCORES, "--verbose", fails=True, env={"OPENAI_API_KEY": KEY})
     assert "12 of 20 answers are saved" in run.output and not run.made
+    assert "Set the environment variable OPENAI_API_KEY" in run.output
     mock.reply, mock.requests[:] = correct, []
     output = run.output + study.run(env={"OPENAI_API_KEY": KEY}).output
     assert len(mock.requests) == 40 - 12 and mock.keys == {f"Bearer {KEY}"}

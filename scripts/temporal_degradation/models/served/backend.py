@@ -1,6 +1,5 @@
 """Back end `openai`: any OpenAI-compatible server, zero-shot or with examples."""
 
-import os
 import random
 import re
 from collections import defaultdict
@@ -39,7 +38,7 @@ class OpenAiApi(Isolated):
     max_tokens: Count | None = 128
     temperature: float | None = 0
     params: dict[str, Any] = {}
-    api_key_env: str = "OPENAI_API_KEY"
+    api_key_env: str | None = None
     concurrency: Count = 4
     retries: Natural = 5
     timeout: Annotated[float, Field(gt=0)] = 120
@@ -63,8 +62,8 @@ class OpenAiApi(Isolated):
 
     @field_validator("api_key_env")
     @classmethod
-    def _name_and_not_key(cls, name: str) -> str:
-        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+    def _name_and_not_key(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
             raise StudyError(
                 "give the name of an environment variable, in capitals, and not the key."
             )
@@ -125,13 +124,10 @@ class OpenAiApi(Isolated):
             {"model": job.start, "messages": [*opening, question(text)], "extra_body": options}
             for text in test.texts()
         ]
-        key = os.environ.get(self.api_key_env, "").strip()
-        if not key and "api_key_env" in self.model_fields_set:
-            raise StudyError(f"The environment variable {self.api_key_env} is not set.")
         journal = Path(
             ANSWERS.format(server=digest([self.base_url, job.start]), **job.cell._asdict())
         )
-        server = Server(self.base_url, key, self.retries, self.timeout)
+        server = Server(self.base_url, self.api_key_env, self.retries, self.timeout)
         return server.answer_all(requests, journal, self.concurrency, job.cell)
 
     def interpret(self, answer: str, labels: Sequence[str]) -> str:

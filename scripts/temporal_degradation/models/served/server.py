@@ -10,12 +10,12 @@ from typing import Any
 
 from temporal_degradation.digests import digest
 from temporal_degradation.errors import StudyError
+from temporal_degradation.models.served.credentials import claim_credentials
 from temporal_degradation.paths import Cell
 from temporal_degradation.progress import Progress
 
 CUT_OFF = " …"  # ends an answer that ran out of tokens
 _THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
-SHORTEST_SECRET = 8  # local servers take any key, and "x" must not be cut out of answers
 
 
 def _saved_answers(journal: Path) -> dict[str, str]:
@@ -27,17 +27,21 @@ def _saved_answers(journal: Path) -> dict[str, str]:
 
 
 class Server:
-    def __init__(self, base_url: str, key: str, retries: int, timeout: float) -> None:
+    def __init__(self, base_url: str, key_name: str | None, retries: int, timeout: float) -> None:
         import openai
 
-        self._address, self._key = base_url, key
+        self._address, self._credentials = base_url, claim_credentials(base_url, key_name)
+        key = self._credentials.key or "none"  # the client insists on one
         # The client retries lost connections and statuses 408, 409, 429 and 5xx, with back-off.
         self._client = openai.OpenAI(
-            base_url=base_url, api_key=key or "none", max_retries=retries, timeout=timeout
+            base_url=base_url, api_key=key, max_retries=retries, timeout=timeout
         )
 
-    def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if len(self._key) >= SHORTEST_SECRET else text
+    def _explain(self, error: Exception) -> str:
+        """As text, since a traceback could show the key."""
+        cause = self._credentials.hide(f"{type(error).__name__}: {error}")[:1000]
+        turned_away = getattr(error, "status_code", None) in (401, 403)
+        return f"{cause}\n{self._credentials.advice()}" if turned_away else cause
 
     def _answer(self, request: dict[str, Any]) -> str:
         reply = self._client.chat.completions.create(**request)
@@ -48,10 +52,10 @@ class Server:
             raise ValueError(f"the reply broke off: {choice}")
         answer = _THINKING.sub("", choice.message.content or "").strip()
         if choice.finish_reason != "length":
-            return self._without_key(answer)
+            return self._credentials.hide(answer)
         if not answer:
             raise ValueError("the tokens ran out before the answer began. Raise `max_tokens`.")
-        return self._without_key(answer) + CUT_OFF
+        return self._credentials.hide(answer) + CUT_OFF
 
     def answer_all(
         self, requests: list[dict[str, Any]], journal: Path, concurrency: int, cell: Cell
@@ -79,14 +83,14 @@ class Server:
                             f"\n{json.dumps([name, answers[name]])}", end="", file=file, flush=True
                         )
                         progress.advance()
-                except Exception as error:  # as text, since a traceback could show the key
-                    failures.append(self._without_key(f"{type(error).__name__}: {error}"))
+                except Exception as error:
+                    failures.append(self._explain(error))
 
             list(pool.map(ask, unanswered))
         if failures:
             received = sum(name in answers for name in names)
             raise StudyError(
-                f"A request to {self._address} failed: {failures[0][:1000]}\n"
+                f"A request to {self._address} failed: {failures[0]}\n"
                 f"{received:,} of {len(names):,} answers are saved. Run again to get the rest."
             )
         return [answers[name] for name in names]
