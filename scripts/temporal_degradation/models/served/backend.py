@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -12,19 +12,19 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from temporal_degradation.config.base import Count, Natural
-from temporal_degradation.digests import digest
 from temporal_degradation.errors import StudyError
 from temporal_degradation.files import read_json, write_json
 from temporal_degradation.models.base import Isolated, Job, packaged_environment, require_extra
 from temporal_degradation.models.placeholders import check_template, fill
-from temporal_degradation.models.served.server import CUT_OFF, Server
+from temporal_degradation.models.served.dialect import DEFAULT_MAX_TOKENS, Request
+from temporal_degradation.models.served.replies import CUT_OFF, FILTERED, SAMPLED
+from temporal_degradation.notes import Noted, Notes, Truncation
 from temporal_degradation.samples import Examples, Texts
 
 DEFAULT_PROMPTS = {
     "classification": "Label the text as one of: {labels}. Answer with the label only.\n\n{text}",
     "summarization": "Summarize the text. Answer with the summary alone.\n\n{text}",
 }
-ANSWERS = "results/answers/{server}/{task}/{pretrain},{train},{seed},{eval}.jsonl"
 _NEGATION = re.compile(r"\b(?:not|no|neither|cannot)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -35,7 +35,7 @@ class OpenAiApi(Isolated):
     system: str | None = None
     shots: Natural = 0
     max_characters: Count = 8000
-    max_tokens: Count | None = 128
+    max_tokens: Count | None = DEFAULT_MAX_TOKENS
     temperature: float | None = 0
     params: dict[str, Any] = {}
     api_key_env: str | None = None
@@ -105,7 +105,9 @@ class OpenAiApi(Isolated):
         in_turn = list(filter(None, chain.from_iterable(zip_longest(*by_label.values()))))
         write_json(folder / "examples.json", draw.sample(in_turn[: self.shots], self.shots))
 
-    def predict(self, job: Job, test: Texts) -> list[str]:
+    def _requests(self, job: Job, examples: list[list[str]], texts: list[str]) -> list[Request]:
+        """A saved answer is found by its request's digest, so their form must stay as it is."""
+
         def question(text: str) -> dict[str, str]:
             values = {"text": text[: self.max_characters], "labels": ", ".join(job.labels)}
             return {
@@ -114,21 +116,35 @@ class OpenAiApi(Isolated):
             }
 
         opening = [{"role": "system", "content": self.system}] if self.system else []
-        for text, target in read_json(f"{job.weights}/examples.json") if self.shots else []:
+        for text, target in examples:
             opening += [question(text), {"role": "assistant", "content": target}]
         options = {"max_tokens": self.max_tokens, "temperature": self.temperature}
         options = {
             name: value for name, value in options.items() if value is not None
         } | self.params
-        requests = [
+        return [
             {"model": job.start, "messages": [*opening, question(text)], "extra_body": options}
-            for text in test.texts()
+            for text in texts
         ]
-        journal = Path(
-            ANSWERS.format(server=digest([self.base_url, job.start]), **job.cell._asdict())
-        )
+
+    def _truncation(self, texts: list[str]) -> Truncation:
+        return {"rows": len(texts), "truncated": sum(len(t) > self.max_characters for t in texts)}
+
+    def predict(self, job: Job, test: Texts) -> Noted:
+        from temporal_degradation.models.served.server import Server
+
+        examples = read_json(f"{job.weights}/examples.json") if self.shots else []
+        samples = {"test": test.texts(), "train": [text for text, _ in examples]}
         server = Server(self.base_url, self.api_key_env, self.retries, self.timeout)
-        return server.answer_all(requests, journal, self.concurrency, job.cell)
+        requests = self._requests(job, examples, samples["test"])
+        replies = server.answer_all(requests, self.concurrency, job.cell)
+        remarks = Counter(remark for reply in replies for remark in reply.remarks)
+        notes: Notes = {
+            "truncation": {split: self._truncation(t) for split, t in samples.items() if t},
+            "filtered": remarks[FILTERED],
+            "sampled": remarks[SAMPLED],
+        }
+        return Noted([reply.answer for reply in replies], notes)
 
     def interpret(self, answer: str, labels: Sequence[str]) -> str:
         """The answer itself, or else the only label that it mentions without denying it."""
