@@ -16,8 +16,9 @@ from temporal_degradation.errors import StudyError
 from temporal_degradation.files import read_json, write_json
 from temporal_degradation.models.base import Isolated, Job, packaged_environment, require_extra
 from temporal_degradation.models.placeholders import check_template, fill
+from temporal_degradation.models.served.answers import read_label
 from temporal_degradation.models.served.dialect import DEFAULT_MAX_TOKENS, Request
-from temporal_degradation.models.served.replies import CUT_OFF, FILTERED, SAMPLED
+from temporal_degradation.models.served.replies import FILTERED, SAMPLED
 from temporal_degradation.notes import Noted, Notes, Truncation
 from temporal_degradation.samples import Examples, Texts
 
@@ -25,7 +26,6 @@ DEFAULT_PROMPTS = {
     "classification": "Label the text as one of: {labels}. Answer with the label only.\n\n{text}",
     "summarization": "Summarize the text. Answer with the summary alone.\n\n{text}",
 }
-_NEGATION = re.compile(r"\b(?:not|no|neither|cannot)\b|n['’]t\b", re.IGNORECASE)
 
 
 class OpenAiApi(Isolated):
@@ -147,19 +147,4 @@ class OpenAiApi(Isolated):
         return Noted([reply.answer for reply in replies], notes)
 
     def interpret(self, answer: str, labels: Sequence[str]) -> str:
-        """The answer itself, or else the only label that it mentions without denying it."""
-        bare = answer.strip(" \n\t.\"'`*")
-        for spelling in (answer.strip(), bare):
-            if spelling.casefold() in map(str.casefold, labels):
-                return spelling
-        # A short label such as "a" is too easily a word of the answer.
-        spellings = [
-            f"((?i:{re.escape(label)}))" if len(label) > 2 else f"({re.escape(label)})"
-            for label in sorted(labels, key=len, reverse=True)
-        ]
-        mention = re.compile(rf"(?<!\w)(?:{'|'.join(spellings)})(?!\w)")
-        if answer.endswith(CUT_OFF) and not mention.match(bare):  # it was still deliberating
-            return bare
-        mentioned = {match[0].casefold(): match[0] for match in mention.finditer(answer)}
-        denied = _NEGATION.search(mention.sub("", answer))
-        return mentioned.popitem()[1] if len(mentioned) == 1 and not denied else bare
+        return read_label(answer, labels)
