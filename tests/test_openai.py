@@ -4,7 +4,6 @@ import pytest
 
 from mock_chat import correct, says
 from support import SCORES
-from temporal_degradation.models.registry import build_backend
 
 pytest.importorskip("openai")
 KEY = "sk-a-secret-for-this-test"
@@ -61,17 +60,15 @@ def test_examples_come_from_the_training_period(study, mock):
 
 
 @pytest.mark.parametrize(
-    ("answer", "meant"),
+    ("labels", "wording", "accuracy"),
     [
-        ("'spam'.", "spam"),
-        ("It is Not Spam", "Not Spam"),
-        ("It isn't spam", "It isn't spam"),
-        ("spam or A", "spam or A"),
-        ("a spam", "spam"),
-        ("Spam. It has …", "Spam"),
-        ("It looks like spam, but …", "It looks like spam, but …"),
+        (("yes", "no"), ("Yes, it is.", "No, it is not."), 1),
+        (("yes", "no"), ("yes\n\nIt isn't close.", "[THINK]Yes, or no?[/THINK]no"), 1),
+        (("sport", "other"), ("Non-sport", "Non-sport"), 0),
     ],
 )
-def test_what_an_answer_means(answer, meant):
-    model = build_backend({"backend": "openai", "base_url": "http://localhost", "model": "m"})
-    assert model.interpret(answer, ["spam", "not spam", "A"]) == meant
+def test_answers_in_a_models_own_words_are_scored(study, mock, labels, wording, accuracy):
+    study.config["tasks"]["t"]["labels"] = dict(zip(("left", "right"), labels, strict=True))
+    mock.reply = lambda _, prompt: says(wording["lcue" not in prompt])
+    study.run(SCORES)
+    assert list(study.accuracy("api")) == [accuracy] * 2
