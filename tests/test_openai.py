@@ -1,6 +1,9 @@
 """The back end `openai`, against a mock server on loopback."""
 
+import json
+
 import pytest
+from jsonschema import Draft202012Validator
 
 from mock_chat import correct, says
 from support import SCORES
@@ -72,3 +75,15 @@ def test_answers_in_a_models_own_words_are_scored(study, mock, labels, wording, 
     mock.reply = lambda _, prompt: says(wording["lcue" not in prompt])
     study.run(SCORES)
     assert list(study.accuracy("api")) == [accuracy] * 2
+
+
+def test_a_reply_can_be_constrained_to_the_labels(study, mock):
+    study.config["tasks"]["t"] |= {"periods": [2015], "labels": {"left": 'the "left"'}}
+    study.config["models"]["api"] |= {"constrain": True, "shots": 2}
+    mock.reply = lambda _, p: says(json.dumps({"label": 'the "left"' if "lcue" in p else "right"}))
+    study.run(SCORES)
+    assert study.accuracy("api").item() == 1
+    request = mock.requests[0]
+    fits = Draft202012Validator(request["response_format"]["json_schema"]["schema"]).is_valid
+    assert all(fits(json.loads(example["content"])) for example in request["messages"][1::2])
+    assert not any(map(fits, ({"label": "left"}, {}, {"label": "right", "why": ""})))

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from temporal_degradation.labels import loose_spelling
 from temporal_degradation.models.served.mentions import MARKUP, Mention, find_mentions
@@ -30,6 +31,24 @@ _TURN = re.compile(
 )
 _QUOTATION = re.compile(r'["“](?=\w)[^"“”\n]+["”]')
 _SHORTEST_QUOTATION = 5  # words
+
+
+def only_labels(labels: Sequence[str]) -> dict[str, Any]:
+    """A `response_format`. OpenAI's strict mode takes nothing but a closed object at the top."""
+    schema = {
+        "type": "object",
+        "properties": {"label": {"type": "string", "enum": list(labels)}},
+        "required": ["label"],
+        "additionalProperties": False,
+    }
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": "label", "strict": True, "schema": schema},
+    }
+
+
+def as_json(label: str) -> str:
+    return json.dumps({"label": label}, ensure_ascii=False)
 
 
 def _unwrapped(answer: str) -> str:

@@ -16,7 +16,7 @@ from temporal_degradation.errors import StudyError
 from temporal_degradation.files import read_json, write_json
 from temporal_degradation.models.base import Isolated, Job, packaged_environment, require_extra
 from temporal_degradation.models.placeholders import check_template, fill
-from temporal_degradation.models.served.answers import read_label
+from temporal_degradation.models.served.answers import as_json, only_labels, read_label
 from temporal_degradation.models.served.dialect import DEFAULT_MAX_TOKENS, Request
 from temporal_degradation.models.served.replies import FILTERED, SAMPLED
 from temporal_degradation.notes import Noted, Notes, Truncation
@@ -34,6 +34,7 @@ class OpenAiApi(Isolated):
     prompt: str | None = None
     system: str | None = None
     shots: Natural = 0
+    constrain: bool = False
     max_characters: Count = 8000
     max_tokens: Count | None = DEFAULT_MAX_TOKENS
     temperature: float | None = 0
@@ -77,6 +78,8 @@ class OpenAiApi(Isolated):
             )
         if self.prompt is not None:
             check_template("prompt", self.prompt, ("text", "labels"), ["text"], ["examples"])
+        if self.constrain and "response_format" in self.params:
+            raise StudyError("`constrain` sets `params.response_format` itself. Keep one.")
         return self
 
     @property
@@ -116,12 +119,16 @@ class OpenAiApi(Isolated):
             }
 
         opening = [{"role": "system", "content": self.system}] if self.system else []
+        is_constrained = self.constrain and job.task_type == "classification"
         for text, target in examples:
-            opening += [question(text), {"role": "assistant", "content": target}]
+            answer = as_json(target) if is_constrained else target
+            opening += [question(text), {"role": "assistant", "content": answer}]
         options = {"max_tokens": self.max_tokens, "temperature": self.temperature}
         options = {
             name: value for name, value in options.items() if value is not None
         } | self.params
+        if is_constrained:
+            options["response_format"] = only_labels(job.labels)
         return [
             {"model": job.start, "messages": [*opening, question(text)], "extra_body": options}
             for text in texts
