@@ -1,5 +1,6 @@
 # Takes the study. Gives the rules their paths, inputs and fingerprints.
 
+from temporal_degradation import hub
 from temporal_degradation.data.presets.registry import find_preset
 from temporal_degradation.digests import code_digest, digest
 from temporal_degradation.execution.calls import JobError
@@ -77,8 +78,8 @@ def download_of(wildcards):
 def download_fingerprint(wildcards):
     record = DOWNLOAD.format(**wildcards)
     revision = FINGERPRINTS.checkpoint(wildcards.model, wildcards.pretrain)
-    purged = os.path.exists(record) and not os.path.isdir(read_json(record)["folder"])
-    return digest([revision, purged])
+    is_partial = os.path.exists(record) and bool(hub.missing_files(read_json(record)["folder"]))
+    return digest([revision, is_partial and os.path.getmtime(record)])  # new for each repair
 
 
 def download_checkpoint(wildcards, record, log):

@@ -1,12 +1,13 @@
 """Checkpoints on the Hugging Face hub: which revision a name means, and fetching it."""
 
+import fnmatch
 import re
 from functools import cache
 from pathlib import Path
 
 from temporal_degradation.digests import digest
-from temporal_degradation.errors import StudyError
-from temporal_degradation.files import write_json, write_text
+from temporal_degradation.errors import StudyError, listing
+from temporal_degradation.files import read_json, write_json, write_text
 from temporal_degradation.paths import PROVENANCE
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "*.codes", "*.tiktoken"]
@@ -51,22 +52,48 @@ def resolve_revision(checkpoint: str, ask_hub: bool) -> str:
     )
 
 
-def download(checkpoint: str, commit: str, output: str) -> None:
-    """Fetch one set of weights with its tokenizer, and write down where they are."""
+def _file_list(commit: str) -> Path:
+    return Path(PROVENANCE, "revisions", f"{commit}.files.json")
+
+
+def _missing_weights(folder: Path) -> list[str]:
+    """In the order in which transformers looks for them."""
+    for weights in ("model.safetensors", "pytorch_model.bin"):
+        if (folder / weights).exists():
+            return []
+        if (index := folder / f"{weights}.index.json").exists():
+            shards = set(read_json(index)["weight_map"].values())
+            return [shard for shard in shards if not (folder / shard).exists()]
+    return ["the weights"]
+
+
+def missing_files(snapshot: str | Path) -> list[str]:
+    """What a download that broke off, or a purge of the cache, has left out."""
+    folder = Path(snapshot)
+    listed = read_json(path) if (path := _file_list(folder.name)).exists() else []
+    absent = {name for name in listed if not (folder / name).exists()}
+    return sorted(absent.union(_missing_weights(folder)))
+
+
+def _fetch(name: str, commit: str) -> None:
     from huggingface_hub import list_repo_files, snapshot_download
 
-    name = checkpoint.partition("@")[0]
+    files = [file for file in list_repo_files(name, revision=commit) if "/" not in file]
+    weights = "*.safetensors" if fnmatch.filter(files, "*.safetensors") else "pytorch_model*.bin"
+    patterns = [*_SMALL_FILES, weights]
+    _file_list(commit).parent.mkdir(parents=True, exist_ok=True)
+    write_json(_file_list(commit), [file for p in patterns for file in fnmatch.filter(files, p)])
+    snapshot_download(name, revision=commit, allow_patterns=patterns, ignore_patterns=["*/*"])
+
+
+def download(checkpoint: str, commit: str, output: str) -> None:
+    """Fetch one set of weights with its tokenizer, and write down where they are."""
+    name, problem = checkpoint.partition("@")[0], ""
     try:
-        safe = any(
-            re.fullmatch(r"[^/]*\.safetensors", f) for f in list_repo_files(name, revision=commit)
-        )
-        weights = "*.safetensors" if safe else "pytorch_model*.bin"
-        folder = snapshot_download(
-            name, revision=commit, allow_patterns=[*_SMALL_FILES, weights], ignore_patterns=["*/*"]
-        )
-    except Exception as error:
-        cached = _cached_snapshot(name, commit)
-        if not cached or not any([*cached.glob("*.safetensors"), *cached.glob("*.bin")]):
-            raise StudyError(f"Could not download {checkpoint}: {error}") from None
-        folder = str(cached)
-    write_json(output, {"checkpoint": name, "revision": commit, "folder": folder})
+        _fetch(name, commit)
+    except Exception as error:  # offline, what the cache holds may do
+        problem = f"{error}\n"
+    folder = _cached_snapshot(name, commit)
+    if missing := missing_files(folder) if folder else ["config.json"]:
+        raise StudyError(f"Could not download {checkpoint}: {problem}Missing: {listing(missing)}.")
+    write_json(output, {"checkpoint": name, "revision": commit, "folder": str(folder)})
