@@ -8,6 +8,7 @@ from typing import Any
 import torch
 import transformers
 
+from temporal_degradation.errors import StudyError
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.progress import Progress
@@ -17,6 +18,18 @@ IGNORED = -100  # a label that the loss skips
 DEFAULT_LENGTHS = {"classification": 128, "summarization": 512}
 
 Encoded = dict[str, Any]  # one example: input_ids, and perhaps labels
+
+
+def _device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    if given := os.environ.get("CUDA_VISIBLE_DEVICES"):
+        cause = "check the driver" if torch.version.cuda else "install a build with CUDA"
+        raise StudyError(
+            f"This job was given the GPU {given}, but PyTorch {torch.__version__} cannot use it: "
+            f"{cause}. To use the CPU, set `resources: {{gpus: 0}}` for the model."
+        )
+    return torch.device("cpu")
 
 
 class Network:
@@ -33,7 +46,7 @@ class Network:
         self.kind = (
             ENCODER_DECODER if self.config.is_encoder_decoder else ENCODER if masked else DECODER
         )
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = _device()
         self.positions = min(
             getattr(self.config, "max_position_embeddings", None) or 10**6,
             self.tokenizer.model_max_length,
