@@ -123,10 +123,8 @@ class OpenAiApi(Isolated):
         for text, target in examples:
             answer = as_json(target) if is_constrained else target
             opening += [question(text), {"role": "assistant", "content": answer}]
-        options = {"max_tokens": self.max_tokens, "temperature": self.temperature}
-        options = {
-            name: value for name, value in options.items() if value is not None
-        } | self.params
+        usual = {"max_tokens": self.max_tokens, "temperature": self.temperature}
+        options = {name: value for name, value in usual.items() if value is not None} | self.params
         if is_constrained:
             options["response_format"] = only_labels(job.labels)
         return [
