@@ -13,6 +13,7 @@ from temporal_degradation import hub
 from temporal_degradation.config.sources import find_files
 from temporal_degradation.data.presets.registry import find_preset
 from temporal_degradation.digests import code_digest, digest, file_digest, files_digest, version
+from temporal_degradation.labels import loose_spelling
 from temporal_degradation.metrics.registry import LIBRARIES, metric_modules
 from temporal_degradation.paths import NONE, Cell
 from temporal_degradation.planning import Plan
@@ -24,7 +25,17 @@ class Fingerprints:
         self._conda, self._ask_hub = conda, ask_hub
         self.watched: dict[tuple[str, str], set[str]] = defaultdict(set)  # the files behind each
         # Once for each run: what a job is told and what Snakemake records must agree.
-        for name in ("partition", "model", "checkpoint", "fit", "predict", "_metrics", "study"):
+        once = (
+            "partition",
+            "model",
+            "checkpoint",
+            "kept_head",
+            "fit",
+            "predict",
+            "_metrics",
+            "study",
+        )
+        for name in once:
             setattr(self, name, cache(getattr(self, name)))
 
     def _watch(self, owner: tuple[str, str], files: list[str]) -> str:
@@ -88,6 +99,19 @@ class Fingerprints:
             return digest({os.path.relpath(file, root): file_digest(file) for file in files})
         return checkpoint
 
+    def kept_head(self, task: str, name: str, cutoff: str) -> tuple[str, ...]:
+        """The task's labels in the order of the checkpoint's own, if they are the same.
+
+        The whole task decides, so that a period which lacks a label starts like the others.
+        """
+        labels = self._plan.manifest(task).labels
+        if not labels:
+            return ()
+        own = self._study.models[name].head_labels(cutoff, self.checkpoint(name, cutoff))
+        by_spelling = {loose_spelling(label): label for label in labels}
+        ordered = tuple(by_spelling.get(loose_spelling(label), "") for label in own)
+        return ordered if sorted(ordered) == sorted(labels) else ()
+
     def start(self, cell: Cell) -> str:
         """Of the model as fine-tuning finds it: its checkpoint, and any pretraining."""
         parts = [
@@ -106,6 +130,7 @@ class Fingerprints:
         self._plan.require_planned(cell, axes=3)
         model, manifest = self._study.models[cell.model], self._plan.manifest(cell.task)
         parts = [self.start(cell), self.model(cell.model, "fit"), *cell[2:5]]
+        parts += self.kept_head(*cell[:3])
         if model.fits:
             parts.append(manifest.train(cell.train, cell.seed).digest)
             parts.append(manifest.dev(cell.train).digest if model.uses_dev else "")

@@ -4,6 +4,7 @@ import fnmatch
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from temporal_degradation.digests import digest
 from temporal_degradation.errors import StudyError, listing
@@ -50,6 +51,21 @@ def resolve_revision(checkpoint: str, ask_hub: bool) -> str:
     raise StudyError(
         f"checkpoint: {checkpoint!r} is no folder, and the hub does not give it ({problem})."
     )
+
+
+def read_config(checkpoint: str, commit: str) -> dict[str, Any]:
+    """A copy stays with the results, so that they can be checked offline."""
+    copy = Path(PROVENANCE, "revisions", f"{commit}.config.json")
+    if not copy.exists():
+        from huggingface_hub import hf_hub_download
+
+        try:
+            path = hf_hub_download(checkpoint.partition("@")[0], "config.json", revision=commit)
+        except Exception as error:
+            raise StudyError(f"Could not download {checkpoint}: {error}") from None
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        write_json(copy, read_json(path))
+    return dict(read_json(copy))
 
 
 def _file_list(commit: str) -> Path:

@@ -58,6 +58,7 @@ class Dispatcher:
             start_fingerprint=self._fingerprints.start(cell),
             pretrained=next((f"{folder}/weights" for folder in plan.pretrained(cell)), None),
             weights=next((f"{folder}/weights" for folder in plan.fitted(cell)), ""),
+            head_labels=self._fingerprints.kept_head(*cell[:3]),
             test_sets=plan.manifest(cell.task).test_sets if needs_all_tests else (),
             threads=threads,
         )

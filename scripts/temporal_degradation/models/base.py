@@ -40,6 +40,7 @@ class Job:
     pretrained: str | None = None  # the folder that `pretrain` wrote
     weights: str = ""  # the folder that `fit` wrote
     labels: tuple[str, ...] = ()  # of the whole task; given to `predict` if `free_answers`
+    head_labels: tuple[str, ...] = ()  # in the order of the checkpoint's head, if that is kept
     test_sets: tuple[Texts, ...] = ()  # of all periods
     threads: int = 1
 
@@ -101,6 +102,10 @@ class Backend(Settings):
     def hub_model(self, cutoff: str) -> str | None:
         """The checkpoint, if it is to be downloaded."""
         return None
+
+    def head_labels(self, cutoff: str, revision: str) -> list[str]:
+        """The labels of a checkpoint that is a classifier already."""
+        return []
 
     def environment(self) -> str | None:
         """The conda environment that `--sdm conda` gives the jobs."""
