@@ -2,15 +2,18 @@
 
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from temporal_degradation import hub
 from temporal_degradation.config.base import Count, Natural, Settings, Strings
 from temporal_degradation.errors import StudyError
+from temporal_degradation.files import read_json
 from temporal_degradation.models.base import Job, Pretrainable, packaged_environment, require_extra
+from temporal_degradation.models.neural.generation import Generation
+from temporal_degradation.notes import Noted
 from temporal_degradation.paths import NONE
 from temporal_degradation.samples import Examples, Texts
 
@@ -33,6 +36,7 @@ class Transformers(Pretrainable):
     batch_size: Count = 16
     max_length: Annotated[int, Field(ge=8)] | None = None
     max_summary_length: Annotated[int, Field(ge=2)] = 64
+    generation: Generation = Generation()
     dtype: Literal["float32", "bfloat16"] = "float32"
     frozen: bool = False
     lora: Annotated[Lora | None, BeforeValidator(_switch_or_settings)] = None
@@ -42,7 +46,7 @@ class Transformers(Pretrainable):
     uses_gpu = True
     first_used_in = dict.fromkeys(
         ("epochs", "learning_rate", "max_summary_length", "frozen"), "fit"
-    )
+    ) | {"generation": "predict"}
 
     @model_validator(mode="after")
     def _settings_suit_each_other(self) -> "Transformers":
@@ -52,6 +56,12 @@ class Transformers(Pretrainable):
             )
         if self.frozen and (self.lora or self.epochs is not None or self.learning_rate):
             raise StudyError("a `frozen` model takes no `lora`, `epochs` or `learning_rate`.")
+        longest = self.generation.max_new_tokens or self.max_summary_length
+        if not self.generation.min_new_tokens <= longest <= self.max_summary_length:
+            raise StudyError(
+                "`generation` must have min_new_tokens ≤ max_new_tokens ≤ `max_summary_length`, "
+                f"which is {self.max_summary_length}."
+            )
         return self
 
     def suited_types(self) -> tuple[str, ...]:
@@ -66,6 +76,22 @@ class Transformers(Pretrainable):
     @property
     def uses_dev(self) -> bool:
         return True
+
+    @property
+    def trains_every_weight(self) -> bool:
+        return not self.lora and (self.pretraining is not None or (self.trains and not self.frozen))
+
+    def head_labels(self, cutoff: str, revision: str) -> list[str]:
+        if self.frozen or self.pretraining:  # neither has a use for the head
+            return []
+        if name := self.hub_model(cutoff):
+            config = hub.read_config(name, revision)
+        else:
+            config = read_json(Path(str(self.checkpoint_for(cutoff)), "config.json").expanduser())
+        if not any("SequenceClassification" in kind for kind in config.get("architectures") or []):
+            return []
+        names = config.get("id2label") or {"0": "LABEL_0", "1": "LABEL_1"}
+        return [str(names[code]) for code in sorted(names, key=int)]
 
     def hub_model(self, cutoff: str) -> str | None:
         checkpoint = str(self.checkpoint_for(cutoff))
@@ -101,7 +127,7 @@ class Transformers(Pretrainable):
 
         fit(self, job, train, dev, folder)
 
-    def predict(self, job: Job, test: Texts) -> Sequence[str]:
+    def predict(self, job: Job, test: Texts) -> Noted:
         if self.frozen:
             from temporal_degradation.models.neural.frozen import predict
         else:

@@ -9,6 +9,7 @@ from temporal_degradation.models.neural.holdout import split_for_selection
 from temporal_degradation.models.neural.network import Network
 from temporal_degradation.models.neural.objectives import Classification, Objective, Summarization
 from temporal_degradation.models.neural.training import default_epochs, default_learning_rate, train
+from temporal_degradation.notes import Noted
 from temporal_degradation.samples import Examples, Texts
 
 _loaded: dict[str, Objective] = {}  # a fit predicts all its test sets in one process
@@ -20,7 +21,8 @@ def _objective(network: Network, labels: list[str]) -> Objective:
 
 def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folder: Path) -> None:
     network = Network(settings, job, job.pretrained)
-    labels = sorted(set(sample.targets())) if job.task_type == "classification" else []
+    seen = sorted(set(sample.targets())) if job.task_type == "classification" else []
+    labels = list(job.head_labels) or seen
     objective = _objective(network, labels)
     objective.load()
     if settings.lora:
@@ -33,8 +35,9 @@ def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folde
     scores = train(network, examples, epochs, rate, lambda: objective.dev_score(held_out))
     network.model.save_pretrained(folder)
     network.tokenizer.save_pretrained(folder)
+    record = {"labels": labels, "learning_rate": rate, "dev_scores": scores}
     write_json(
-        folder / "training.json", {"labels": labels, "learning_rate": rate, "dev_scores": scores}
+        folder / "training.json", record | {"truncation": objective.truncation(sample.texts())}
     )
 
 
@@ -50,8 +53,12 @@ def _load(settings: Transformers, job: Job) -> Objective:
     return objective
 
 
-def predict(settings: Transformers, job: Job, test: Texts) -> list[str]:
+def predict(settings: Transformers, job: Job, test: Texts) -> Noted:
     """Always from the saved weights, so that a cell is the same whichever job predicts it."""
     if job.weights not in _loaded:
         _loaded[job.weights] = _load(settings, job)
-    return _loaded[job.weights].predict(test.texts())
+    objective, texts = _loaded[job.weights], test.texts()
+    truncation = {"test": objective.truncation(texts)}
+    if job.weights:
+        truncation["train"] = read_json(f"{job.weights}/training.json")["truncation"]
+    return Noted(objective.predict(texts), {"used": objective.used(), "truncation": truncation})

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from temporal_degradation.files import replacing
+from temporal_degradation.files import read_json, replacing, write_json
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.holdout import split_for_selection
 from temporal_degradation.models.storage import load_shared, save
+from temporal_degradation.notes import Noted, Notes, Truncation
 from temporal_degradation.samples import Examples, Texts
 
 STRENGTHS = (0.001, 0.01, 0.1, 1.0)  # scikit-learn's C, chosen on dev
@@ -18,7 +19,7 @@ STRENGTHS = (0.001, 0.01, 0.1, 1.0)  # scikit-learn's C, chosen on dev
 _encoders: dict[str, Any] = {}
 
 
-def _embed(settings: Transformers, job: Job, texts: list[str]) -> np.ndarray:
+def _embed(settings: Transformers, job: Job, texts: list[str]) -> dict[str, Any]:
     """The mean of the last layer over a text's tokens."""
     from temporal_degradation.models.neural.network import ENCODER_DECODER, Network
 
@@ -34,19 +35,28 @@ def _embed(settings: Transformers, job: Job, texts: list[str]) -> np.ndarray:
         return ((states * mask).sum(1) / mask.sum(1)).cpu().numpy()
 
     examples = [{"input_ids": ids} for ids in network.tokenize(texts, network.max_length)]
-    return np.array(network.infer(examples, pooled))
+    return {
+        "vectors": np.array(network.infer(examples, pooled)),
+        "truncated": network.truncation(texts, network.max_length)["truncated"],
+        "max_length": network.max_length,
+    }
 
 
-def _embeddings(settings: Transformers, job: Job, sample: Texts) -> np.ndarray:
+def _embedded(settings: Transformers, job: Job, sample: Texts) -> dict[str, np.ndarray]:
     folder = Path("results/embeddings", job.cell.task, job.cell.model, job.start_fingerprint)
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{sample.digest}.npy"
+    path = folder / f"{sample.digest}.npz"
     with FileLock(path.with_suffix(".lock")):  # fits that run side by side share test sets
         if not path.exists():
             print(f"Embedding {sample.path}")
             with replacing(path) as partial, open(partial, "wb") as file:
-                np.save(file, _embed(settings, job, sample.texts()))
-    return np.asarray(np.load(path))
+                np.savez(file, **_embed(settings, job, sample.texts()))
+    with np.load(path) as saved:
+        return dict(saved)
+
+
+def _truncation(embedded: dict[str, np.ndarray]) -> Truncation:
+    return {"rows": len(embedded["vectors"]), "truncated": int(embedded["truncated"])}
 
 
 def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folder: Path) -> None:
@@ -55,8 +65,9 @@ def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folde
     from sklearn.preprocessing import StandardScaler
 
     learn, judge, judged = split_for_selection(sample, dev)
-    vectors, targets = _embeddings(settings, job, sample)[learn], sample.targets()[learn]
-    held_out = _embeddings(settings, job, judge)[judged], judge.targets()[judged]
+    embedded = _embedded(settings, job, sample)
+    vectors, targets = embedded["vectors"][learn], sample.targets()[learn]
+    held_out = _embedded(settings, job, judge)["vectors"][judged], judge.targets()[judged]
     candidates = [
         make_pipeline(StandardScaler(), LogisticRegression(C=strength, max_iter=1000)).fit(
             vectors, targets
@@ -64,7 +75,14 @@ def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folde
         for strength in STRENGTHS
     ]
     save(max(candidates, key=lambda candidate: candidate.score(*held_out)), folder)
+    write_json(folder / "training.json", {"truncation": _truncation(embedded)})
 
 
-def predict(settings: Transformers, job: Job, test: Texts) -> list[str]:
-    return list(load_shared(job.weights).predict(_embeddings(settings, job, test)).tolist())
+def predict(settings: Transformers, job: Job, test: Texts) -> Noted:
+    embedded = _embedded(settings, job, test)
+    trained_on = read_json(f"{job.weights}/training.json")["truncation"]
+    notes: Notes = {
+        "used": {"max_length": int(embedded["max_length"])},
+        "truncation": {"test": _truncation(embedded), "train": trained_on},
+    }
+    return Noted(load_shared(job.weights).predict(embedded["vectors"]).tolist(), notes)

@@ -1,6 +1,7 @@
 """A checkpoint in memory: its tokenizer, its weights under some head, and its device."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -11,6 +12,8 @@ import transformers
 from temporal_degradation.errors import StudyError
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural.backend import Transformers
+from temporal_degradation.models.neural.weights import load_weights
+from temporal_degradation.notes import Truncation
 from temporal_degradation.progress import Progress
 
 ENCODER, DECODER, ENCODER_DECODER = "encoder", "decoder-only", "encoder-decoder"
@@ -32,45 +35,59 @@ def _device() -> torch.device:
     return torch.device("cpu")
 
 
+def _tokenizer(source: str) -> Any:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+    # Without its files, transformers builds one to which every word is unknown.
+    if not set(tokenizer.get_vocab()) - {*tokenizer.get_added_vocab(), "▁"}:
+        raise StudyError(f"{source} has no tokenizer. Save the model's tokenizer there too.")
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token
+    return tokenizer
+
+
+def _positions(config: Any, tokenizer: Any) -> int:
+    """The most tokens that the model can read."""
+    positions = getattr(config.get_text_config(), "max_position_embeddings", None) or -1
+    reserved = 2 if re.search("roberta|camembert|mpnet|longformer", config.model_type) else 0
+    return int(min(positions - reserved if positions > 0 else 10**6, tokenizer.model_max_length))
+
+
 class Network:
     def __init__(self, settings: Transformers, job: Job, pretrained: str | None) -> None:
         transformers.logging.disable_progress_bar()
         transformers.set_seed(job.seed)
-        self.settings, self.job = settings, job
+        self.settings, self.job, self.device = settings, job, _device()
         self.source = os.path.expanduser(str(pretrained or job.start))
         self.config = transformers.AutoConfig.from_pretrained(self.source)
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(self.source)
-        if self.tokenizer.pad_token is None:
-            self.tokenizer.pad_token = self.tokenizer.eos_token
+        self.tokenizer = _tokenizer(self.source)
         masked = type(self.config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
         self.kind = (
             ENCODER_DECODER if self.config.is_encoder_decoder else ENCODER if masked else DECODER
         )
-        self.device = _device()
-        self.positions = min(
-            getattr(self.config, "max_position_embeddings", None) or 10**6,
-            self.tokenizer.model_max_length,
-        )
-        self.max_length = min(settings.max_length or DEFAULT_LENGTHS[job.task_type], self.positions)
+        self.positions = _positions(self.config, self.tokenizer)
+        self.max_length = self.text_length(self.positions, "")
+        # Most updates are smaller than a step of bfloat16, which would round them away.
+        self.dtype = getattr(torch, settings.dtype)
+        if pretrained or settings.trains_every_weight:
+            self.dtype = torch.float32
         self.model: Any = None
-        self._new_modules: list[str] = []
+        self.new_modules: set[str] = set()
         print(f"{self.source}: {self.kind}, on {self.device}")
 
-    def load(self, head: str, folder: str | None = None, **options: Any) -> None:
-        """`head` completes the name of an auto class, as in AutoModelForCausalLM."""
-        model, report = getattr(transformers, f"AutoModel{head}").from_pretrained(
-            folder or self.source,
-            dtype=getattr(torch, self.settings.dtype),
-            pad_token_id=self.tokenizer.pad_token_id,
-            ignore_mismatched_sizes=True,
-            output_loading_info=True,
-            **options,
+    def text_length(self, room: int, beside: str) -> int:
+        """Only the default gives way to a model that has less room."""
+        wanted = self.settings.max_length
+        if wanted and wanted > room:
+            raise StudyError(
+                f"models.{self.job.cell.model}: `max_length` is {wanted:,}, but this model reads "
+                f"at most {room:,} tokens{beside}. Lower it, or choose a model for longer texts."
+            )
+        return wanted or min(DEFAULT_LENGTHS[self.job.task_type], room)
+
+    def load(self, head: str, folder: str | None = None, **settings: Any) -> None:
+        model, self.new_modules = load_weights(
+            head, folder or self.source, self.dtype, self.tokenizer.pad_token_id, **settings
         )
-        fresh = [*report["missing_keys"], *(key[0] for key in report["mismatched_keys"])]
-        self._new_modules = sorted({key.rpartition(".")[0] for key in fresh})
-        if "score" in self._new_modules:
-            # A decoder's last states are so large that a random head takes long to unlearn.
-            torch.nn.init.zeros_(model.score.weight)
         self.model = model.to(self.device).eval()
 
     def add_lora(self, task_type: str | None) -> None:
@@ -78,15 +95,21 @@ class Network:
 
         lora = self.settings.lora
         assert lora
+        # The checkpoint cannot give these back. PEFT cannot load one that lies within another.
+        new = self.new_modules
+        outermost = sorted(n for n in new if not any(n.startswith(f"{other}.") for other in new))
         config = peft.LoraConfig(
             task_type=task_type,
             r=lora.rank,
             lora_alpha=lora.alpha,
             lora_dropout=lora.dropout,
             target_modules=lora.target_modules or "all-linear",
-            modules_to_save=self._new_modules or None,  # the checkpoint cannot give them back
+            modules_to_save=outermost or None,
         )
         self.model = peft.get_peft_model(self.model, config)
+        for weight in self.model.parameters():
+            if weight.requires_grad:
+                weight.data = weight.data.float()
 
     def tokenize(self, texts: Sequence[str], length: int, special: bool = True) -> list[list[int]]:
         # T5 counts its end-of-text tokens, so a literal "</s>" must not become one.
@@ -96,6 +119,10 @@ class Network:
             list(texts), truncation=True, max_length=length, add_special_tokens=special
         )
         return [ids or [self.tokenizer.pad_token_id] for ids in encoded["input_ids"]]
+
+    def truncation(self, texts: Sequence[str], length: int) -> Truncation:
+        too_long = [len(ids) > length for ids in self.tokenize(texts, length + 1)]
+        return {"rows": len(texts), "truncated": sum(too_long)}
 
     def collate(self, examples: Sequence[Encoded], side: str = "right") -> dict[str, torch.Tensor]:
         def padded(rows: list[list[int]], filler: int) -> torch.Tensor:
@@ -118,7 +145,8 @@ class Network:
         fast = self.device.type == "cuda" and torch.cuda.is_bf16_supported(
             including_emulation=False
         )
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=fast)
+        is_wanted = self.settings.dtype == "bfloat16"
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=fast or is_wanted)
 
     def batches(self, examples: Sequence[Encoded]) -> Iterator[list[int]]:
         """Positions of examples of like length, which need little padding."""

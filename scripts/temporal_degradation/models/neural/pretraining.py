@@ -6,6 +6,7 @@ from pathlib import Path
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.network import DECODER, ENCODER, IGNORED, Encoded, Network
+from temporal_degradation.models.neural.objectives import Summarization
 from temporal_degradation.models.neural.training import default_learning_rate, train
 from temporal_degradation.samples import Texts
 
@@ -44,10 +45,14 @@ def _examples(network: Network, texts: list[str], passes: int) -> list[Encoded]:
 
 def pretrain(settings: Transformers, job: Job, corpus: Texts, folder: Path) -> None:
     network = Network(settings, job, None)
+    if job.task_type == "summarization":
+        Summarization(network)  # which refuses now what the fits would refuse afterwards
     network.load({ENCODER: "ForMaskedLM", DECODER: "ForCausalLM"}.get(network.kind, "ForSeq2SeqLM"))
     if settings.lora:
         network.add_lora(None)
     examples = _examples(network, corpus.texts(), settings.pretrain_epochs)
     train(network, examples, 1, default_learning_rate(network))
-    (network.model.merge_and_unload() if settings.lora else network.model).save_pretrained(folder)
+    # In bfloat16, merging would round away most of what the adapters have learnt.
+    model = network.model.float().merge_and_unload() if settings.lora else network.model
+    model.save_pretrained(folder)
     network.tokenizer.save_pretrained(folder)
