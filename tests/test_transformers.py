@@ -23,15 +23,22 @@ CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WORDS = {
     "animal": ["dog", "cat", "horse", "cow", "sheep", "goat"],
     "city": ["Paris", "Rome", "Berlin", "Madrid", "London", "Vienna"],
+    "fruit": ["apple", "banana", "cherry", "lemon", "mango", "peach"],
+}
+# Guessing gets a third. With one guess for each of the 18 words, under 1 in 10,000 get this far.
+LEARNT = 0.9
+MOODS = {
+    "positive": "wonderful great excellent brilliant superb delightful fantastic amazing",
+    "negative": "terrible awful horrible boring dreadful bad disappointing worthless",
 }
 
 
 @pytest.fixture
 def easy(study):
     rows = []
-    for i, row in enumerate(drifting_rows(count=160)):
-        label = ("animal", "city")[i % 2]
-        word = WORDS[label][i // 2 % 6]
+    for i, row in enumerate(drifting_rows(count=270)):
+        label = list(WORDS)[i % 3]
+        word = WORDS[label][i // 3 % 6]
         rows.append(
             {
                 "date": row["date"],
@@ -43,8 +50,9 @@ def easy(study):
     write_csv(study / "data.csv", rows)
     study.config["tasks"]["t"] |= {
         "periods": [2015],
-        "train_size": 64,
-        "dev_size": 8,
+        "train_size": 72,
+        "test_size": 36,
+        "dev_size": 12,
         "balance": True,
     }
     return study
@@ -54,7 +62,7 @@ def neural(checkpoint, **settings):
     return {"backend": "transformers", "checkpoint": checkpoint, **settings}
 
 
-def test_an_encoder_beats_the_majority_class_in_every_mode(easy):
+def test_an_encoder_learns_in_every_mode(easy):
     easy.config["models"] = {
         "full": neural(BERT),
         "lora": neural(BERT, lora=True, pretrain={"cutoffs": [2015]}),
@@ -62,7 +70,7 @@ def test_an_encoder_beats_the_majority_class_in_every_mode(easy):
     }
     easy.run(SCORES, cores=8)
     for model in easy.config["models"]:
-        assert easy.accuracy(model).item() >= 0.9
+        assert easy.accuracy(model).item() >= LEARNT
     assert (
         easy / "results/models/t/lora/pretrain=2015/train=2015/seed=0/weights/adapter_config.json"
     ).exists()
@@ -82,7 +90,8 @@ def test_generative_models_classify(easy):
         "gpt": neural(GPT, epochs=3, **short),
     }
     easy.run(SCORES)
-    assert easy.accuracy("t5").item() >= 0.8 and easy.accuracy("gpt").item() >= 0.8
+    assert easy.accuracy("t5").item() >= LEARNT
+    assert easy.accuracy("gpt").item() >= LEARNT
 
 
 def test_fine_tuned_summaries_beat_the_untrained_model(easy):
@@ -100,7 +109,8 @@ def test_fine_tuned_summaries_beat_the_untrained_model(easy):
     }
     easy.run(SCORES)
     rouge = easy.table("scores").set_index("model").score
-    assert rouge["t5_3"] > rouge["t5_0"] + 0.2 and rouge["gpt_3"] > rouge["gpt_0"] + 0.2
+    assert rouge["t5_0"] < 0.5 < 0.8 < rouge["t5_3"]
+    assert rouge["gpt_0"] < 0.5 < 0.8 < rouge["gpt_3"]
 
 
 def test_folders_by_cutoff_are_embedded_once_and_rerun_when_overwritten(easy):
@@ -121,6 +131,7 @@ def test_folders_by_cutoff_are_embedded_once_and_rerun_when_overwritten(easy):
 
     overwrite(0)
     assert easy.run(SCORES).work() == (4, 8, 8)
+    assert easy.accuracy("m").min() >= LEARNT
     logs = "".join(path.read_text() for path in easy.folder.glob("results/logs/t/m/*"))
     assert logs.count("Embedding ") == 2 * 2 * 3
     overwrite(1)
@@ -143,18 +154,20 @@ def test_the_epoch_that_is_best_on_dev_is_kept(easy):
             }
         )
     write_csv(easy / "data.csv", rows)
-    easy.config["tasks"]["t"] |= {"dev_size": 40, "test_size": 40}
+    easy.config["tasks"]["t"] |= {"train_size": 64, "dev_size": 40, "test_size": 40}
     easy.config["models"] = {"m": neural(BERT, epochs=12, learning_rate=2e-4)}
     easy.run(SCORES)
     record = easy / "results/models/t/m/pretrain=none/train=2015/seed=0/weights/training.json"
     dev = json.loads(record.read_text())["dev_scores"]
-    assert dev[-1] < 0.1 and max(dev) > 0.3 and easy.accuracy("m").item() > 0.25
+    assert dev[-1] < 0.1 and max(dev) > 0.3
+    assert easy.accuracy("m").item() == pytest.approx(max(dev), abs=0.15)
 
 
 def test_a_hub_model_runs_offline_once_downloaded(easy):
     easy.config["models"] = {"m": neural(BERT, frozen=True)}
     easy.run("results/checkpoints/m/pretrain=none.json")
     assert easy.run(SCORES, env={"HF_HUB_OFFLINE": "1"}).work() == (1, 1, 1)
+    assert easy.accuracy("m").item() >= LEARNT
     revision = json.loads((easy / "results/study.json").read_text())["model_versions"]["m"][BERT]
     assert len(revision) == 40 and not easy.run(SCORES).jobs
 
@@ -188,15 +201,14 @@ def chat_server(tmp_path):
             server.kill()
 
 
-def test_a_real_chat_server_beats_the_majority_class(easy, chat_server):
-    moods = {"positive": "wonderful, I loved it", "negative": "terrible, I hated it"}
+def test_a_real_chat_server_tells_moods_apart(easy, chat_server):
     rows = [
-        {"date": 2015, "text": f"Film {i} was {mood}.", "label": label}
-        for i in range(80)
-        for label, mood in moods.items()
+        {"date": 2015, "text": f"Film {i} was {words.split()[i % 8]}.", "label": label}
+        for i in range(120)
+        for label, words in MOODS.items()
     ]
     write_csv(easy / "data.csv", rows)
-    easy.config["tasks"]["t"]["test_size"] = 12
+    easy.config["tasks"]["t"]["test_size"] = 32
     settings = {
         "shots": 6,
         "max_tokens": 4,
@@ -207,4 +219,4 @@ def test_a_real_chat_server_beats_the_majority_class(easy, chat_server):
         "chat": {"backend": "openai", "base_url": chat_server, "model": CHAT, **settings}
     }
     easy.run(SCORES)
-    assert easy.accuracy("chat").item() > 0.5
+    assert easy.accuracy("chat").item() >= LEARNT
