@@ -11,7 +11,9 @@ from temporal_degradation.models.served.mentions import MARKUP, Mention, find_me
 from temporal_degradation.models.served.replies import CUT_OFF
 
 _LEAD_IN = rf"(?:{MARKUP}|[\s:=\[({{>#-])*"
-_NOUN = r"\b(?:answer|label|category|class|classification|verdict|prediction|sentiment|topic)"
+_NOUN = (
+    r"\b(?:answer|label|category|class|classification|verdict|prediction|sentiment|topic|rating)"
+)
 _VERB = r"\b(?:classified|labell?ed|categori[sz]ed) as"
 _NAMING = rf"(?:{_NOUN}{MARKUP}*(?:is|would be|[:=>])|{_VERB}|\\boxed){_LEAD_IN}"
 # Each of these is what stands before a label.
@@ -19,15 +21,12 @@ _FINAL = re.compile(rf"\bfinal {_NAMING}\Z", re.IGNORECASE)
 _NAMED = re.compile(rf"{_NAMING}\Z", re.IGNORECASE)
 _OPENING = re.compile(rf"\A{_LEAD_IN}(?:(?:the )?{_NAMING})?\Z", re.IGNORECASE)
 _LINE_START = re.compile(rf"(?:\A|\n)(?:{MARKUP}|[\d.)•#-])*\Z")
+_SENTENCE_START = re.compile(rf"(?:[.!?]\W*\s|\n)(?:\w+:)?{_LEAD_IN}\Z")
 _LONGEST_LEAD_IN = 80
 
 _STANDS_ALONE = re.compile(rf"{MARKUP}*(?:[.,;:!\n()\]}}<—–。，]|- |because\b|since\b|\Z)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\W*\s(?=[^a-z])|\n")
-_SECOND_THOUGHTS = re.compile(r"\b(?:wait|hmm+|correction|second thoughts?)\b", re.IGNORECASE)
-_TURN = re.compile(
-    r"\b(?:but|however|actually|though|although|rather|instead|therefore|thus|hence|so|overall|"
-    r"could|might|may|whether|also|mainly|mostly|primarily|main|conclusion)\b",
-    re.IGNORECASE,
+_SECOND_THOUGHTS = re.compile(
+    r"\b(?:wait[,.!]|(?:hmm+|correction|second thoughts?)\b)", re.IGNORECASE
 )
 _QUOTATION = re.compile(r'["“](?=\w)[^"“”\n]+["”]')
 _SHORTEST_QUOTATION = 5  # words
@@ -96,10 +95,9 @@ def _choose(text: str, mentions: list[Mention], is_cut_off: bool) -> Mention | N
         return _only(named)
     if is_cut_off:  # it may have been still deliberating
         return _only(mentions) if _after(_OPENING, text, mentions) else None
-    first = _SENTENCE_END.split(text)[0]
-    in_first = [mention for mention in mentions if mention.start < len(first)]
-    if in_first and not goes_through_labels and not _TURN.search(text):
-        return _only(in_first)
+    last = [mention for mention in mentions[-1:] if not re.search(r"\w", text[mention.end :])]
+    if not goes_through_labels and _after(_SENTENCE_START, text, last):
+        return _only(last)
     return _only(mentions)
 
 
