@@ -1,6 +1,7 @@
 """Replies that are no plain answer: broken off, filtered, thinking, or to a prompt that was cut."""
 
 import json
+import re
 
 import pytest
 
@@ -162,9 +163,9 @@ def made_up_counts(mock):
     return lambda number, prompt: (200, correct(number, prompt)[1] | usage)
 
 
-def refuses_long_prompts(mock):
+def failing_on_long_prompts(mock, status):
     roomy = server_with_context(mock, 300)
-    return lambda n, prompt: roomy(n, prompt) if len(prompt.split()) <= 300 else (400, {})
+    return lambda n, prompt: roomy(n, prompt) if len(prompt.split()) <= 300 else (status, {})
 
 
 @pytest.mark.parametrize(
@@ -172,12 +173,15 @@ def refuses_long_prompts(mock):
     [
         (lambda mock: server_with_context(mock, 100_000), 1),
         (lambda mock: server_with_context(mock, 300), 2),
-        (refuses_long_prompts, 1),
+        (lambda mock: failing_on_long_prompts(mock, 400), 1),
+        (lambda mock: failing_on_long_prompts(mock, 429), 1),
+        (lambda mock: failing_on_long_prompts(mock, 504), 1 + 20),
         (made_up_counts, 2),
     ],
 )
 def test_prompts_that_fit_raise_no_alarm(one_cell, mock, server, extra_requests):
     lengthen(one_cell, lambda _: 250)
+    one_cell.config["models"]["api"]["retries"] = 0
     mock.reply = server(mock)
     one_cell.run(SCORES)
     assert one_cell.accuracy("api").item() == 1 and len(mock.requests) == 20 + extra_requests
@@ -226,3 +230,7 @@ def test_answers_saved_in_format_1_are_not_bought_again(one_cell, mock):
     path.write_text("".join(f"\n{line}" for line in lines) + '\n["cut off by a cra')
     one_cell.run(SCORES)
     assert one_cell.accuracy("api").item() == 1 and not mock.requests
+
+    path.write_text(re.sub(r"\[/THINK]\w+", " …", path.read_text()))  # no answer was ever given
+    one_cell.run(SCORES, "--forceall")
+    assert one_cell.accuracy("api").item() == 1 and len(mock.requests) == 20

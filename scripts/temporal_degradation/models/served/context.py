@@ -10,6 +10,9 @@ from collections.abc import Callable, Sequence
 from math import inf
 from typing import Any
 
+import openai
+
+from temporal_degradation.errors import StudyError
 from temporal_degradation.models.served.dialect import Request
 
 FILLER = "note "  # one token, in any common vocabulary
@@ -35,7 +38,11 @@ class ContextGuard:
         return self._count(like | {"messages": [{"role": "user", "content": FILLER * tokens}]})
 
     def _try_length(self, like: Request, tokens: int) -> None:
-        read = self._count_filler(like, tokens)
+        try:
+            read = self._count_filler(like, tokens)
+        except openai.APIError:  # such as a time-out: then every prompt is checked by itself
+            self._fits, self._cuts_at = inf, 0
+            return
         if read is not None and read >= tokens:
             self._fits = tokens
             return
@@ -61,7 +68,7 @@ class ContextGuard:
         messages[first] = {"role": "user", "content": padding + messages[first]["content"]}
         padded = self._count(request | {"messages": messages})
         if padded is not None and padded <= read + written:
-            raise ValueError(
+            raise StudyError(
                 f"the server read only {read:,} tokens of a longer prompt, or had no room left "
                 "for the answer, and did not say so. Give it a longer context (for Ollama, start "
                 "it with OLLAMA_CONTEXT_LENGTH=16384), or lower `max_characters` or `shots`."

@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from temporal_degradation.models.served.replies import Reply
+from temporal_degradation.models.served.replies import CUT_OFF, Reply
 from temporal_degradation.paths import NONE, Cell
 from temporal_degradation.periods import match_period
 
@@ -41,7 +41,10 @@ class Journal:
             for line in path.read_text().splitlines():
                 with suppress(ValueError):  # a line that a crash cut off
                     request, text, *remarks = json.loads(line)
-                    replies[request] = Reply(text, tuple(remarks))
+                    reply = Reply(text, tuple(remarks))
+                    # Format 1 also saved replies that ran out of tokens within [THINK].
+                    if reply.answer or not text.endswith(CUT_OFF):
+                        replies[request] = reply
         return replies
 
     def save(self, request: str, reply: Reply) -> None:

@@ -3,6 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
+from temporal_degradation.errors import StudyError
+
 CUT_OFF = " …"  # ends an answer that ran out of tokens
 FILTERED, SAMPLED = "filtered", "sampled"
 
@@ -61,9 +63,9 @@ def _text(content: Any) -> str:
 
 
 def read_reply(completion: Any) -> Reply:
-    """Raises a ValueError if the model did not get to give its answer."""
+    """Raises a StudyError if the model did not get to give its answer."""
     if not getattr(completion, "choices", None):
-        raise ValueError(f"the reply has no answer: {completion}")
+        raise StudyError(f"the reply has no answer: {completion}")
     choice = completion.choices[0]
     reason = (choice.finish_reason or "").partition(":")[0].lower()
     if reason in _REFUSED:  # any text is only what came before the filter stepped in
@@ -71,9 +73,9 @@ def read_reply(completion: Any) -> Reply:
     reply = Reply(_text(choice.message.content).strip())
     if reason in _OUT_OF_TOKENS:
         if not reply.answer:
-            raise ValueError("the tokens ran out before the answer began. Raise `max_tokens`.")
+            raise StudyError("the tokens ran out before the answer began. Raise `max_tokens`.")
         return Reply(reply.text + CUT_OFF)
     # Small servers give no reason at all, and nor does Ollama when it stops a repeating model.
     if reason in _COMPLETE or (not reason and reply.answer):
         return reply
-    raise ValueError(f"the reply broke off, with the finish reason {choice.finish_reason!r}.")
+    raise StudyError(f"the reply broke off, with the finish reason {choice.finish_reason!r}.")

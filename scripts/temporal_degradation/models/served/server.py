@@ -37,7 +37,8 @@ class Server:
 
     def _explain(self, error: Exception) -> str:
         """As text, since a traceback could show the key."""
-        cause = self._credentials.hide(f"{type(error).__name__}: {error}")[:1000]
+        kind = "" if isinstance(error, StudyError) else f"{type(error).__name__}: "
+        cause = self._credentials.hide(f"{kind}{error}")[:1000]
         turned_away = getattr(error, "status_code", None) in (401, 403)
         return f"{cause}\n{self._credentials.advice()}" if turned_away else cause
 
@@ -50,7 +51,7 @@ class Server:
                 timeout=10 * self._timeout,  # filler is several times as long as a real prompt
             )
         except openai.APIStatusError as error:
-            if error.status_code in (400, 413, 422, 500):
+            if error.status_code < 500:  # 429 too: it can mean too many tokens for a minute
                 return None
             raise
         return getattr(completion.usage, "prompt_tokens", None) or None
@@ -110,7 +111,7 @@ class Server:
             received = sum(name in replies for name in names)
             raise StudyError(
                 f"A request to {self._address} failed: {failures[0]}\n"
-                f"{received:,} of {len(names):,} answers are saved. Run again to get the rest."
+                f"{received:,} of {len(names):,} answers are saved, and are not asked for again."
             )
         if all_refused():
             raise StudyError(
