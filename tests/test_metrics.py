@@ -13,7 +13,7 @@ from temporal_degradation.config.task import Task
 from temporal_degradation.metrics import accuracy, macro_f1, rouge
 
 labels = st.sampled_from(["a", "b", "NA", "007", "7"])
-ENGLISH = "running runs The dying skies U.S. it's it’s “quoted” a—dash 3.5 x² ½ €5"
+ENGLISH = "running runs The dying skies U.S. it's it’s “quoted” a—dash 3.5 x² ½ €5 1\ufe0f\u20e3 1"
 ACCENTED = "café naïve İstanbul ŒUVRE µm e\u0301t\u00e9 K"
 
 
@@ -89,6 +89,7 @@ def test_only_the_papers_summaries_keep_rouge_scores_tokenizer():
     ("target", "prediction", "expected"),
     [
         ("sąd łąka", "sęd mąka", 0),
+        ("Maße", "Masse", 0),
         ("bà bán cá", "bò bón cá", 1 / 3),
         ("Łódź, ÉTÉ İzmir", "łódź e\u0301te\u0301 izmir", 1),
         ("The α of smoothing", "The β of smoothed", 3 / 4),

@@ -20,10 +20,12 @@ _UNSPACED = (
 )
 _LATIN = rf"[[\p{{L}}\p{{Nd}}]&&[\p{{Latin}}\p{{Common}}]--{_UNSPACED}]"
 _OTHER = rf"[[\p{{L}}\p{{N}}]--[\p{{Latin}}\p{{Common}}\p{{Inherited}}]--{_UNSPACED}]"
+_ACCENT = r"[\p{Mn}--\p{Variation_Selector}]"  # not what makes a digit an emoji
 _WITHIN_OTHER = r"[\p{M}\u200c\u200d\u02bc\u0640]"  # marks, joiners, an apostrophe, the tatweel
 # A change of script ends a word: Korean joins its particles to names and numbers.
 _TOKEN = regex.compile(
-    rf"(?:{_LATIN}\p{{M}}*)+|(?:{_OTHER}{_WITHIN_OTHER}*)+|[[\p{{L}}\p{{N}}]&&{_UNSPACED}]\p{{M}}*",
+    rf"(?:{_LATIN}{_ACCENT}*)+|(?:{_OTHER}{_WITHIN_OTHER}*)+|"
+    rf"[[\p{{L}}\p{{N}}]&&{_UNSPACED}]\p{{M}}*",
     regex.V1,
 )
 _ROUGE_SCORE = version("rouge-score")
@@ -50,10 +52,10 @@ class _Words(dict[str, str]):
     def _tokens(self, word: str) -> list[str]:
         if word.isascii() or not self.every_letter:
             return list(tokenize(word, self.stemmer))
-        folded = composed(word.casefold()).replace("i\u0307", "i")  # what Turkish İ folds to
+        plain = composed(word).replace("i\u0307", "i")  # the lower case of Turkish İ
         return [
             token
-            for part in _TOKEN.findall(folded)
+            for part in _TOKEN.findall(plain)
             for token in (self._tokens(part) if part.isascii() else [part])
         ]
 
