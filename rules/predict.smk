@@ -34,7 +34,7 @@ rule pretrain:
     params:
         fingerprint=of_cell(FINGERPRINTS.pretrain),
     run:
-        JOBS.pretrain(cell_of(wildcards), output.record, log[0], threads, in_environment(locals()))
+        JOBS.pretrain(cell_of(wildcards), output.record, log[0], slot_of(locals()))
 
 
 rule fit:
@@ -58,7 +58,7 @@ rule fit:
     params:
         fingerprint=of_cell(FINGERPRINTS.fit),
     run:
-        JOBS.fit(cell_of(wildcards), output.record, log[0], threads, in_environment(locals()))
+        JOBS.fit(cell_of(wildcards), output.record, log[0], slot_of(locals()))
 
 
 use rule fit as fit_and_discard with:
@@ -88,4 +88,4 @@ rule predict:
     params:
         fingerprint=of_cell(FINGERPRINTS.predict),
     run:
-        JOBS.predict(cell_of(wildcards), output[0], log[0], threads, in_environment(locals()))
+        JOBS.predict(cell_of(wildcards), output[0], log[0], slot_of(locals()))

@@ -59,10 +59,11 @@ def environment_of(wildcards):
     return STUDY.models[wildcards.model].environment() if CONDA else None
 
 
-def in_environment(shell_of_job):
-    """Snakemake's `shell` finds the conda environment among its caller's variables."""
-    context = {k: v for k, v in shell_of_job.items() if k.startswith(("conda_", "is_", "jobid"))}
-    return lambda command: shell("{command}", command=command, **context)
+def slot_of(job):
+    """`job` has a rule body's variables, among which `shell` finds the conda environment."""
+    context = {k: v for k, v in job.items() if k.startswith(("conda_", "is_", "jobid"))}
+    in_environment = lambda command: shell("{command}", command=command, **context)
+    return Slot(job["threads"], job["resources"].get("gpu", 0), in_environment)
 
 
 THREADS = threads_of if NEEDS_RESOURCES else 1

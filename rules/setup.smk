@@ -24,7 +24,7 @@ from snakemake.utils import available_cpu_count
 from temporal_degradation.errors import StudyError
 from temporal_degradation.execution import allocation, startup
 from temporal_degradation.execution.calls import Call
-from temporal_degradation.execution.dispatch import Dispatcher
+from temporal_degradation.execution.dispatch import Dispatcher, Slot
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.execution.selection import select_by_priority
 from temporal_degradation.fingerprints import Fingerprints

@@ -101,13 +101,31 @@ def test_the_generic_profile_runs_a_model_without_resources(study, tmp_path, fak
 
 
 @pytest.mark.parametrize(
-    ("granted", "seen"), [({}, ""), ({"CUDA_VISIBLE_DEVICES": "3"}, "3")], ids=["none", "one"]
+    ("granted", "options", "seen"),
+    [
+        pytest.param({}, (), "", id="none"),
+        pytest.param({"CUDA_VISIBLE_DEVICES": "3"}, (), "3", id="named by the scheduler"),
+        pytest.param({}, ("--default-resources", "gpu=1"), "0", id="asked for by default"),
+    ],
 )
 def test_a_job_sees_only_the_gpus_that_the_cluster_gave_it(
-    study, tmp_path, fake_qsub, monkeypatch, granted, seen
+    study, tmp_path, fake_qsub, monkeypatch, granted, options, seen
 ):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     study.config["tasks"]["t"]["periods"] = [2015]
     study.config["models"] = {"m": {"backend": "command", "predict": NOTE_GPUS}}
-    study.run(SCORES, *GENERIC, cores=None, env=fake_qsub | pretend_gpus(tmp_path) | granted)
+    env = fake_qsub | pretend_gpus(tmp_path) | granted
+    study.run(SCORES, *GENERIC, *options, cores=None, env=env)
     assert (study / "seen").read_text() == f"{seen}\n"
+
+
+def test_a_transformer_that_asked_for_a_gpu_and_got_none_stops(study, fake_qsub):
+    pytest.importorskip("peft")
+    (study / "model").mkdir()
+    (study / "model/config.json").write_text("{}")
+    study.config["tasks"]["t"]["periods"] = [2015]
+    model = {"backend": "transformers", "checkpoint": "model", "resources": {"gpus": 1}}
+    study.config["models"] = {"m": model}
+    env = fake_qsub | {"CUDA_VISIBLE_DEVICES": ""}
+    run = study.run(SCORES, *GENERIC, "--retries", "0", cores=None, env=env, fails=True)
+    assert "the cluster gave it none" in run.output

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from temporal_degradation.digests import require_unchanged
 from temporal_degradation.errors import StudyError
@@ -14,12 +15,25 @@ from temporal_degradation.execution.calls import Call, JobError
 from temporal_degradation.execution.gpus import Gpus, granted_gpus, visible_gpus
 from temporal_degradation.execution.isolation import Shell, run_isolated
 from temporal_degradation.execution.pool import Pool
-from temporal_degradation.files import read_json
+from temporal_degradation.files import read_json, write_text
 from temporal_degradation.fingerprints import Fingerprints
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.stages import answers_ahead
 from temporal_degradation.paths import CELL, MANIFEST, Cell
 from temporal_degradation.planning import Plan
+
+NO_GPU = (
+    "This job asked for a GPU, but the cluster gave it none. Check the submit command and the "
+    "partition, or set `resources: {gpus: 0}` for the model to use the CPU."
+)
+
+
+class Slot(NamedTuple):
+    """What Snakemake gives a job to run in."""
+
+    threads: int
+    gpus: int  # asked of a cluster, by the model or by Snakemake's options
+    shell: Shell
 
 
 class Dispatcher:
@@ -34,17 +48,15 @@ class Dispatcher:
         is_wanted = any(map(has_own_process, self._study.models.values()))
         return Gpus(visible_gpus() if is_wanted else [])
 
-    def _gpus_for(self, model: Backend) -> AbstractContextManager[list[str]]:
+    def _gpus_for(self, model: Backend, booked: int, log: str) -> AbstractContextManager[list[str]]:
         if not self._on_a_node:
             return self.gpus.lease(local_gpus(model))
-        if model.resources.gpus is None:  # the node's other GPUs are other people's
+        if not booked and model.resources.gpus is None:  # the node's other GPUs are other people's
             return nullcontext(granted_gpus())
-        if model.resources.gpus and model.uses_gpu and not self.gpus.count:
-            raise JobError(
-                "The model asks for a GPU, but the cluster gave this job none. Check the submit "
-                "command and the partition, or set `resources: {gpus: 0}` to use the CPU."
-            )
-        return self.gpus.lease(model.resources.gpus)
+        if booked and model.uses_gpu and not self.gpus.count:
+            write_text(log, NO_GPU)  # of all that a node prints, the run shows only the log
+            raise JobError(NO_GPU)
+        return self.gpus.lease(booked)
 
     def _job(self, cell: Cell, fingerprint: str, threads: int) -> Job:
         plan, model = self._plan, self._study.models[cell.model]
@@ -74,14 +86,14 @@ class Dispatcher:
         except StudyError as error:
             raise JobError(error) from None
 
-    def _run(self, call: Call, job: Job, log: str, shell: Shell | None) -> None:
+    def _run(self, call: Call, job: Job, log: str, slot: Slot | None) -> None:
         cell, model = job.cell, self._study.models[job.cell.model]
-        if has_own_process(model) and shell:
+        if has_own_process(model) and slot:
             # A command runs in its environment; the Python that starts it need not.
             in_conda = self._conda and model.environment() and model.needs_own_python
-            with self._gpus_for(model) as gpus:
+            with self._gpus_for(model, slot.gpus, log) as gpus:
                 python = "python" if in_conda else sys.executable
-                run_isolated(call, log, shell, python, job.threads, gpus)
+                run_isolated(call, log, slot.shell, python, job.threads, gpus)
         else:
             self._pool.run(call, log, (cell.task, cell.train, cell.seed))
         self._require_unchanged(("model", cell.model), model.cell_files(cell))
@@ -92,24 +104,24 @@ class Dispatcher:
         self._pool.run(Call("data.partition:partition", (name, *settings, manifest)), log)
         self._require_unchanged(("task", name))
 
-    def pretrain(self, cell: Cell, record: str, log: str, threads: int, shell: Shell) -> None:
-        job = self._job(cell, self._fingerprints.pretrain(cell), threads)
+    def pretrain(self, cell: Cell, record: str, log: str, slot: Slot) -> None:
+        job = self._job(cell, self._fingerprints.pretrain(cell), slot.threads)
         corpus = self._plan.manifest(cell.task).corpus(cell.model, cell.pretrain)
         call = Call("models.stages:pretrain", (self._study.models[cell.model], job, corpus, record))
-        self._run(call, job, log, shell)
+        self._run(call, job, log, slot)
 
-    def fit(self, cell: Cell, record: str, log: str, threads: int, shell: Shell) -> None:
+    def fit(self, cell: Cell, record: str, log: str, slot: Slot) -> None:
         model, manifest = self._study.models[cell.model], self._plan.manifest(cell.task)
-        job = self._job(cell, self._fingerprints.fit(cell), threads)
+        job = self._job(cell, self._fingerprints.fit(cell), slot.threads)
         samples = (manifest.train(cell.train, cell.seed), manifest.dev(cell.train))
         call = Call(
             "models.stages:fit", (model, job, *samples, self._pretraining_records(cell), record)
         )
-        self._run(call, job, log, shell)
+        self._run(call, job, log, slot)
 
-    def predict(self, cell: Cell, output: str, log: str, threads: int, shell: Shell) -> None:
+    def predict(self, cell: Cell, output: str, log: str, slot: Slot) -> None:
         model, manifest = self._study.models[cell.model], self._plan.manifest(cell.task)
-        job = self._job(cell, self._fingerprints.predict(cell), threads)
+        job = self._job(cell, self._fingerprints.predict(cell), slot.threads)
         test = manifest.test(cell.eval)
         if model.free_answers:
             job = replace(job, labels=manifest.labels)
@@ -124,7 +136,7 @@ class Dispatcher:
         answered = (
             model.looks_ahead and job.weights and os.path.exists(answers_ahead(model, job, test))
         )
-        self._run(call, job, log, None if answered else shell)
+        self._run(call, job, log, None if answered else slot)
 
     def score(self, cell: Cell, output: str, log: str) -> None:
         task = self._study.task(cell.task)
