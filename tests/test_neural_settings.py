@@ -13,7 +13,15 @@ from safetensors.torch import load_file
 from support import SCORES, write_csv
 from temporal_degradation.errors import StudyError
 from temporal_degradation.models.registry import build_backend
-from tiny_models import COLOURS, POSITIONS, colour_rows, run_cell, save_tiny, tokenizer
+from tiny_models import (
+    ARCHITECTURES,
+    COLOURS,
+    POSITIONS,
+    colour_rows,
+    run_cell,
+    save_tiny,
+    tokenizer,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 QUERY = "bert.encoder.layer.0.attention.self.query.weight"
@@ -199,3 +207,31 @@ def test_a_gpu_that_pytorch_cannot_use_stops_the_job(study):
     assert "given the GPU 99, but PyTorch" in study.run(SCORES, env=absent, fails=True).output
     study.config["models"]["m"]["resources"] = {"gpus": 0}
     assert study.run(SCORES, env=absent).work() == (1, 1, 1)
+
+
+def test_computed_positions_need_not_be_stored():
+    sizes = ARCHITECTURES["bart"][1]
+    model = transformers.PegasusForConditionalGeneration(transformers.PegasusConfig(**sizes))
+    stored = {name: w for name, w in model.state_dict().items() if "embed_positions" not in name}
+    model.save_pretrained("tiny", state_dict=stored)
+    tokenizer().save_pretrained("tiny")
+    cell = run_cell("tiny", "summarization", max_summary_length=6, **UNTRAINED)
+    again = transformers.AutoModelForSeq2SeqLM.from_pretrained(cell.folder / "weights")
+    assert torch.allclose(
+        *(m.model.encoder.embed_positions.weight for m in (model, again)), atol=1e-6
+    )
+
+
+def test_a_random_output_layer_is_not_scored_untrained():
+    save_tiny("tiny", "llama", "SequenceClassification")
+    with pytest.raises(StudyError, match="no layer that writes text"):
+        run_cell("tiny", **WRITING)
+
+
+@pytest.mark.parametrize(("architecture", "needed"), [("t5", 4), ("gpt2", 3)])
+def test_training_summaries_that_were_cut_are_counted(architecture, needed):
+    """Two words, and T5's start and end or GPT-2's end."""
+    save_tiny("tiny", architecture)
+    for length, truncated in ((needed, 0), (needed - 1, 128)):
+        cell = run_cell("tiny", "summarization", epochs=1, max_summary_length=length)
+        assert cell.notes["truncation"]["train_summaries"] == {"rows": 128, "truncated": truncated}

@@ -12,7 +12,7 @@ class Truncation(TypedDict):
 
 class Notes(TypedDict, total=False):
     used: dict[str, Any]  # settings that the config may have left open
-    truncation: dict[str, Truncation]  # of the cell's `test` set and `train` sample
+    truncation: dict[str, Truncation]  # of the cell's `test`, `train` and `train_summaries`
     filtered: int  # texts that a server's content filter refused
     sampled: int  # answers drawn at random, because the server refused a temperature of 0
 

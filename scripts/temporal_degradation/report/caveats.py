@@ -4,21 +4,31 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import Any
 
-UNEVEN_SHARE = 0.05  # between the periods with the most and the fewest texts cut short
+UNEVEN_POINTS = 5  # between the periods with the most and the fewest texts cut short
+_TEXT_LIMIT = "`max_length` (`max_characters` for a served model)"
+_SPLITS = {
+    "test": ("test texts", _TEXT_LIMIT),
+    "train": ("training texts", _TEXT_LIMIT),
+    "train_summaries": ("training summaries", "`max_summary_length`"),
+}
 
 
 def _truncation(rows: list[dict[str, Any]]) -> Iterator[str]:
-    for split, name in {"test": "test", "train": "training"}.items():
+    """One sentence for each limit."""
+    by_limit: dict[str, str] = {}
+    for split, (name, limit) in _SPLITS.items():
         by_share = sorted((row for row in rows if row["split"] == split), key=itemgetter("share"))
-        if by_share and by_share[-1]["share"] - by_share[0]["share"] >= UNEVEN_SHARE:
-            most, fewest = by_share[-1], by_share[0]
-            yield (
-                f"The model read only the start of {most['share']:.0%} of the {name} texts of "
+        if not by_share:
+            continue
+        most, fewest = by_share[-1], by_share[0]
+        if round(100 * (most["share"] - fewest["share"]), 6) >= UNEVEN_POINTS:
+            by_limit.setdefault(
+                limit,
+                f"The model read only the start of {most['share']:.0%} of the {name} of "
                 f"{most['period']}, against {fewest['share']:.0%} for {fewest['period']}. That "
-                "can look like an effect of time: see truncation.csv, and try a higher "
-                "`max_length` (`max_characters` for a served model)."
+                f"can look like an effect of time: see truncation.csv, and try a higher {limit}.",
             )
-            return
+    yield from by_limit.values()
 
 
 def caveats(gathered: Mapping[str, Any]) -> Iterator[str]:

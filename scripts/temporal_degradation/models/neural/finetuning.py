@@ -37,7 +37,7 @@ def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folde
     network.tokenizer.save_pretrained(folder)
     record = {"labels": labels, "learning_rate": rate, "dev_scores": scores}
     write_json(
-        folder / "training.json", record | {"truncation": objective.truncation(sample.texts())}
+        folder / "training.json", record | {"truncation": objective.training_truncation(sample)}
     )
 
 
@@ -60,5 +60,5 @@ def predict(settings: Transformers, job: Job, test: Texts) -> Noted:
     objective, texts = _loaded[job.weights], test.texts()
     truncation = {"test": objective.truncation(texts)}
     if job.weights:
-        truncation["train"] = read_json(f"{job.weights}/training.json")["truncation"]
+        truncation |= read_json(f"{job.weights}/training.json")["truncation"]
     return Noted(objective.predict(texts), {"used": objective.used(), "truncation": truncation})

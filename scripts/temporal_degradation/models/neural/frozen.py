@@ -75,7 +75,7 @@ def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folde
         for strength in STRENGTHS
     ]
     save(max(candidates, key=lambda candidate: candidate.score(*held_out)), folder)
-    write_json(folder / "training.json", {"truncation": _truncation(embedded)})
+    write_json(folder / "training.json", {"truncation": {"train": _truncation(embedded)}})
 
 
 def predict(settings: Transformers, job: Job, test: Texts) -> Noted:
@@ -83,6 +83,6 @@ def predict(settings: Transformers, job: Job, test: Texts) -> Noted:
     trained_on = read_json(f"{job.weights}/training.json")["truncation"]
     notes: Notes = {
         "used": {"max_length": int(embedded["max_length"])},
-        "truncation": {"test": _truncation(embedded), "train": trained_on},
+        "truncation": {"test": _truncation(embedded)} | trained_on,
     }
     return Noted(load_shared(job.weights).predict(embedded["vectors"]).tolist(), notes)

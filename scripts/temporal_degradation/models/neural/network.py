@@ -120,8 +120,8 @@ class Network:
         )
         return [ids or [self.tokenizer.pad_token_id] for ids in encoded["input_ids"]]
 
-    def truncation(self, texts: Sequence[str], length: int) -> Truncation:
-        too_long = [len(ids) > length for ids in self.tokenize(texts, length + 1)]
+    def truncation(self, texts: Sequence[str], length: int, special: bool = True) -> Truncation:
+        too_long = [len(ids) > length for ids in self.tokenize(texts, length + 1, special)]
         return {"rows": len(texts), "truncated": sum(too_long)}
 
     def collate(self, examples: Sequence[Encoded], side: str = "right") -> dict[str, torch.Tensor]:

@@ -10,6 +10,7 @@ from temporal_degradation.errors import StudyError
 from temporal_degradation.models.neural.network import DECODER, ENCODER, IGNORED, Encoded, Network
 from temporal_degradation.models.neural.weights import head_of, renew_head
 from temporal_degradation.notes import Truncation
+from temporal_degradation.samples import Examples
 
 CUE = "\nTL;DR:"  # between a text and its summary, for a decoder-only model
 SHORTEST_TEXT = 8  # tokens
@@ -23,6 +24,7 @@ class Objective(Protocol):
     def dev_score(self, examples: Sequence[Encoded]) -> float: ...
     def predict(self, texts: Sequence[str]) -> list[str]: ...
     def truncation(self, texts: Sequence[str]) -> Truncation: ...
+    def training_truncation(self, sample: Examples) -> dict[str, Truncation]: ...
     def used(self) -> dict[str, Any]: ...
 
 
@@ -74,6 +76,9 @@ class Classification:
     def truncation(self, texts: Sequence[str]) -> Truncation:
         return self.network.truncation(texts, self.network.max_length)
 
+    def training_truncation(self, sample: Examples) -> dict[str, Truncation]:
+        return {"train": self.truncation(sample.texts())}
+
     def used(self) -> dict[str, Any]:
         head = "the checkpoint's" if self.network.job.head_labels else "new"
         return {"max_length": self.network.max_length, "head": head}
@@ -103,6 +108,11 @@ class Summarization:
 
     def load(self, folder: str | None = None) -> None:
         self.network.load("ForCausalLM" if self.continues else "ForSeq2SeqLM", folder)
+        if self.network.new_modules and not self.network.settings.trains:
+            raise StudyError(
+                f"{self.network.source} has no layer that writes text, and with `epochs: 0` none "
+                "is trained. Choose a language model's checkpoint, or leave `epochs` out."
+            )
         # `generate` takes every setting that it is not given from here, penalties and bans too.
         model, tokenizer = self.network.model, self.network.tokenizer
         own = model.generation_config
@@ -122,6 +132,12 @@ class Summarization:
     def truncation(self, texts: Sequence[str]) -> Truncation:
         return self.network.truncation([self._prefix + text for text in texts], self._room)
 
+    def training_truncation(self, sample: Examples) -> dict[str, Truncation]:
+        return {
+            "train": self.truncation(sample.texts()),
+            "train_summaries": self.network.truncation(*self._summaries(sample.targets())),
+        }
+
     def _decoding(self) -> dict[str, Any]:
         first = self.network.model.generation_config.forced_bos_token_id
         own = {} if first is None else {"forced_bos_token_id": first}
@@ -130,14 +146,18 @@ class Summarization:
     def used(self) -> dict[str, Any]:
         return {"max_length": self._room} | self._decoding()
 
+    def _summaries(self, targets: Sequence[str]) -> tuple[Sequence[str], int, bool]:
+        """How to tokenize them. A decoder's follow the cue, and get their end token later."""
+        if self.continues:
+            return [f" {target}" for target in targets], self._length - 1, False
+        return targets, self._length, True
+
     def encode(self, texts: Sequence[str], targets: Sequence[str]) -> list[Encoded]:
         network, prompts = self.network, self._prompts(texts)
+        summaries = network.tokenize(*self._summaries(targets))
         if not self.continues:
-            pairs = zip(prompts, network.tokenize(targets, self._length), strict=True)
+            pairs = zip(prompts, summaries, strict=True)
             return [{"input_ids": prompt, "labels": summary} for prompt, summary in pairs]
-        summaries = network.tokenize(
-            [f" {target}" for target in targets], self._length - 1, special=False
-        )
         end = [network.tokenizer.eos_token_id]
         return [
             {"input_ids": prompt + summary + end, "labels": [IGNORED] * len(prompt) + summary + end}

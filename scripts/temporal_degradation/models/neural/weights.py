@@ -39,6 +39,8 @@ def load_weights(
         source, config=config, dtype=dtype, ignore_mismatched_sizes=True, output_loading_info=True
     )
     fresh = {*report["missing_keys"], *(key[0] for key in report["mismatched_keys"])}
+    # Pegasus and Marian compute their table of positions, and need not store it.
+    fresh -= {f"{n}.weight" for n, m in model.named_modules() if "Sinusoidal" in type(m).__name__}
     _refuse_random_body(model, fresh, source, is_headless=not head)
     return model, {key.rpartition(".")[0] for key in fresh}
 
