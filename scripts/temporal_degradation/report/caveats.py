@@ -5,11 +5,11 @@ from operator import itemgetter
 from typing import Any
 
 UNEVEN_POINTS = 5  # between the periods with the most and the fewest texts cut short
-_TEXT_LIMIT = "`max_length` (`max_characters` for a served model)"
+_TEXT_LIMIT = "max_length (max_characters for a served model)"
 _SPLITS = {
     "test": ("test texts", _TEXT_LIMIT),
     "train": ("training texts", _TEXT_LIMIT),
-    "train_summaries": ("training summaries", "`max_summary_length`"),
+    "train_summaries": ("training summaries", "max_summary_length"),
 }
 
 
