@@ -45,6 +45,8 @@ MEANINGS = {
         "A text about a non-profit club is sport.": "sport",
         "Sport. They had to wait for politics to end.": "sport",
         "Other topics": "other",
+        "sport\n\nPolitics plays a small part.": "sport",
+        f"Answer:{' ' * 60}maybe sport{' ' * 60}then politics": None,
         "It names politics in passing. It belongs to sport.": None,
         "It is not about sport or politics, so other.": "other",
         "Non-sport": None,

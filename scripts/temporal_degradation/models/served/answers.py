@@ -10,7 +10,7 @@ from temporal_degradation.labels import loose_spelling
 from temporal_degradation.models.served.mentions import MARKUP, Mention, find_mentions
 from temporal_degradation.models.served.replies import CUT_OFF
 
-_LEAD_IN = rf"(?:{MARKUP}|[\s:=\[({{>#-])*"
+_LEAD_IN = rf"(?:{MARKUP}|[\s:=\[({{>#-])*+"
 _NOUN = (
     r"\b(?:answer|label|category|class|classification|verdict|prediction|sentiment|topic|rating)"
 )

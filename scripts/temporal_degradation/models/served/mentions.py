@@ -37,7 +37,10 @@ _DENIED_AFTER = re.compile(
     rf"(?: \w+)?{MARKUP}*[:=]{MARKUP}*(?:(?:no|none|false)\b(?! \w)|\d)",
     re.IGNORECASE,
 )
-_BETWEEN_ITEMS = re.compile(rf"(?:{MARKUP}|[\s,;/|&•-]|\d+[.)]|\b(?:and|or|nor)\b)+", re.IGNORECASE)
+# Possessive, since a space matches two ways and a table's padding would take for ever.
+_BETWEEN_ITEMS = re.compile(
+    rf"(?:{MARKUP}|[,;/|&•-]|\s(?!\n)|\d+[.)]|\b(?:and|or|nor)\b)++", re.IGNORECASE
+)
 
 
 @dataclass
