@@ -1,6 +1,5 @@
 """Turn a cell into the call that does its work, and hand that to a worker."""
 
-import os
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -133,10 +132,7 @@ class Dispatcher:
             "models.stages:predict",
             (model, job, test, self._study.task(cell.task).labels, records, output),
         )
-        answered = (
-            model.looks_ahead and job.weights and os.path.exists(answers_ahead(model, job, test))
-        )
-        self._run(call, job, log, None if answered else slot)
+        self._run(call, job, log, None if answers_ahead(model, job, test) else slot)
 
     def score(self, cell: Cell, output: str, log: str) -> None:
         task = self._study.task(cell.task)

@@ -34,9 +34,17 @@ def pretrain(model: Backend, job: Job, corpus: Texts, record: str) -> None:
     _write_record(record, job)
 
 
-def answers_ahead(model: Backend, job: Job, test: Texts) -> Path:
+def _answers_file(model: Backend, job: Job, test: Texts) -> Path:
     """A fit outlives a change of the settings that only predicting uses; its answers must not."""
     return Path(job.weights, f"answers-{digest([test.digest, model.identity('predict')])}.json")
+
+
+def answers_ahead(model: Backend, job: Job, test: Texts) -> Path | None:
+    """The file in which the fit has left this cell's answers, if it has."""
+    if not (model.looks_ahead and job.weights):
+        return None
+    path = _answers_file(model, job, test)
+    return path if path.exists() else None
 
 
 def fit(
@@ -47,7 +55,7 @@ def fit(
         model.fit(job, train, dev, folder)
     for test in job.test_sets if model.looks_ahead else ():
         try:
-            write_json(answers_ahead(model, job, test), _answers(model, job, test))
+            write_json(_answers_file(model, job, test), _answers(model, job, test))
         except Exception:
             # The fit is good. The cell's own job tries again and reports the failure.
             traceback.print_exc()
@@ -90,8 +98,7 @@ def predict(
     import pyarrow.parquet as pq
 
     _require_records(needs)
-    ahead = answers_ahead(model, job, test)
-    if job.weights and ahead.exists():
+    if ahead := answers_ahead(model, job, test):
         answers, notes = read_json(ahead)
         ahead.unlink()  # so that a forced rerun really predicts
     else:
