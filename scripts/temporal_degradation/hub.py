@@ -1,6 +1,7 @@
 """Checkpoints on the Hugging Face hub: which revision a name means, and fetching it."""
 
 import fnmatch
+import json
 import re
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,16 @@ from temporal_degradation.files import read_json, write_json, write_text
 from temporal_degradation.paths import PROVENANCE
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "*.codes", "*.tiktoken"]
+
+
+def _kept(name: str) -> Path:
+    """What the hub has told us stays with the results, so that they can be checked offline."""
+    return Path(PROVENANCE, "revisions", name)
+
+
+def _keep(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_text(path, text)
 
 
 def _cached_snapshot(name: str, revision: str) -> Path | None:
@@ -27,7 +38,7 @@ def resolve_revision(checkpoint: str, ask_hub: bool) -> str:
     name, _, revision = checkpoint.partition("@")
     if re.fullmatch(r"[0-9a-f]{40}", revision):
         return revision
-    last_seen = Path(PROVENANCE, "revisions", digest(checkpoint))
+    last_seen = _kept(digest(checkpoint))
     problem: object = "it has not been looked up"
     if ask_hub:
         from huggingface_hub import model_info
@@ -37,8 +48,7 @@ def resolve_revision(checkpoint: str, ask_hub: bool) -> str:
         except Exception as error:  # offline, refused or unknown, by several libraries' errors
             problem = str(error).strip().splitlines()[0]
         else:
-            last_seen.parent.mkdir(parents=True, exist_ok=True)
-            write_text(last_seen, commit)
+            _keep(last_seen, commit)
             return commit
     if last_seen.exists():
         return last_seen.read_text()
@@ -54,8 +64,7 @@ def resolve_revision(checkpoint: str, ask_hub: bool) -> str:
 
 
 def read_config(checkpoint: str, commit: str) -> dict[str, Any]:
-    """A copy stays with the results, so that they can be checked offline."""
-    copy = Path(PROVENANCE, "revisions", f"{commit}.config.json")
+    copy = _kept(f"{commit}.config.json")
     if not copy.exists():
         from huggingface_hub import hf_hub_download
 
@@ -63,13 +72,12 @@ def read_config(checkpoint: str, commit: str) -> dict[str, Any]:
             path = hf_hub_download(checkpoint.partition("@")[0], "config.json", revision=commit)
         except Exception as error:
             raise StudyError(f"Could not download {checkpoint}: {error}") from None
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        write_json(copy, read_json(path))
+        _keep(copy, json.dumps(read_json(path)))
     return dict(read_json(copy))
 
 
 def _file_list(commit: str) -> Path:
-    return Path(PROVENANCE, "revisions", f"{commit}.files.json")
+    return _kept(f"{commit}.files.json")
 
 
 def _missing_weights(folder: Path) -> list[str]:
@@ -97,8 +105,8 @@ def _fetch(name: str, commit: str) -> None:
     files = [file for file in list_repo_files(name, revision=commit) if "/" not in file]
     weights = "*.safetensors" if fnmatch.filter(files, "*.safetensors") else "pytorch_model*.bin"
     patterns = [*_SMALL_FILES, weights]
-    _file_list(commit).parent.mkdir(parents=True, exist_ok=True)
-    write_json(_file_list(commit), [file for p in patterns for file in fnmatch.filter(files, p)])
+    wanted = [file for pattern in patterns for file in fnmatch.filter(files, pattern)]
+    _keep(_file_list(commit), json.dumps(wanted))
     snapshot_download(name, revision=commit, allow_patterns=patterns, ignore_patterns=["*/*"])
 
 
