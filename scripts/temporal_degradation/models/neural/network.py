@@ -47,9 +47,12 @@ def _tokenizer(source: str) -> Any:
 
 def _positions(config: Any, tokenizer: Any) -> int:
     """The most tokens that the model can read."""
-    positions = getattr(config.get_text_config(), "max_position_embeddings", None) or -1
-    reserved = 2 if re.search("roberta|camembert|mpnet|longformer", config.model_type) else 0
-    return int(min(positions - reserved if positions > 0 else 10**6, tokenizer.model_max_length))
+    positions = getattr(config.get_text_config(), "max_position_embeddings", None) or 0
+    if positions <= 0:  # it has no table of positions; XLNet says -1
+        positions = 10**6
+    elif re.search("roberta|camembert|mpnet|longformer", config.model_type):
+        positions -= 2  # their table starts after the padding token's row
+    return int(min(positions, tokenizer.model_max_length))
 
 
 class Network:
