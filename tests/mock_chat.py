@@ -3,9 +3,11 @@
 import json
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
+
+from support import serving
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -46,7 +48,7 @@ def correct(number, prompt):
 
 @pytest.fixture
 def mock(study):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with serving(Handler) as server:
         vars(server).update(
             lock=threading.Lock(),
             requests=[],
@@ -56,11 +58,9 @@ def mock(study):
             busiest=0,
             reply=correct,
         )
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/v1"
+        url = f"{server.url}/v1"
         study.config["tasks"]["t"]["periods"] = [2015, 2016]
         study.config["models"] = {
             "api": {"backend": "openai", "base_url": url, "model": "m", "concurrency": 3}
         }
         yield server
-        server.shutdown()

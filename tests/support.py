@@ -8,8 +8,11 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import dataclass
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pandas as pd
@@ -149,3 +152,15 @@ def put_on_path(folder, name, script):
 
 def pretend_gpus(folder, listing="GPU 0: NVIDIA A100 (UUID: GPU-a)"):
     return put_on_path(folder, "nvidia-smi", f"echo '{listing}'")
+
+
+@contextmanager
+def serving(handler):
+    """An HTTP server on loopback, whose `url` a study can be given."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

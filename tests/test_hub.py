@@ -3,11 +3,12 @@
 import hashlib
 import json
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from importlib.util import find_spec
 
 import pytest
+
+from support import serving
 
 pytestmark = pytest.mark.skipif(not find_spec("peft"), reason="needs the extra transformers")
 COMMIT, RECORD = "c" * 40, "results/checkpoints/m/pretrain=none.json"
@@ -57,15 +58,13 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(study, tmp_path, monkeypatch):
     study.config["models"] = {"m": {"backend": "transformers", "checkpoint": "lab/model"}}
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with serving(Handler) as server:
         server.broken = None
         server.snapshot = tmp_path / f"cache/models--lab--model/snapshots/{COMMIT}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("HF_HOME", str(tmp_path / "home"))
         yield server
-        server.shutdown()
 
 
 @pytest.mark.parametrize("broken", [SHARDS[1], "tokenizer_config.json"])

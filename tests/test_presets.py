@@ -4,16 +4,15 @@ import gzip
 import hashlib
 import json
 import os
-import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from partitioning import rows_of, split
-from support import ROOT, SVM, copy_checkout, drifting_rows, write_csv, write_jsonl
+from support import ROOT, SVM, copy_checkout, drifting_rows, serving, write_csv, write_jsonl
 from temporal_degradation.config.loading import read_yaml
 from temporal_degradation.data.presets import aic
 from temporal_degradation.errors import StudyError
@@ -240,12 +239,9 @@ def test_aic_is_downloaded_checked_and_cached(study, tmp_path):
         files["test/2012-2014.test.forlabels.scores"],
     )
 
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=release)
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with serving(partial(SimpleHTTPRequestHandler, directory=release)) as server:
         env = {
-            "TDEVAL_AIC_URL": f"http://127.0.0.1:{server.server_port}",
+            "TDEVAL_AIC_URL": server.url,
             "TDEVAL_CACHE": str(tmp_path / "cache"),
         }
         whole = damaged.read_bytes()
@@ -253,5 +249,4 @@ def test_aic_is_downloaded_checked_and_cached(study, tmp_path):
         assert "does not match the known hash" in study.run(target, env=env, fails=True).output
         damaged.write_bytes(whole)
         assert "100%" in study.run(target, env=env).output
-        server.shutdown()
     assert study.run(target, "--forceall", env=env).jobs["partition"] == 1
