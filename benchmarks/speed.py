@@ -28,7 +28,7 @@ from harness import (
     write_study,
 )
 from reference import FEATURES, MODELS, given_tasks, reference_config, sentences, sotu_tasks
-from temporal_degradation.paths import MANIFEST
+from temporal_degradation.store.paths import MANIFEST
 
 SCORES = "results/scores.csv"
 AGREEMENT = 1e-9

@@ -2,10 +2,10 @@
 
 from temporal_degradation import hub
 from temporal_degradation.data.presets.registry import find_preset
-from temporal_degradation.digests import code_digest, digest
+from temporal_degradation.store.digests import code_digest, digest
 from temporal_degradation.execution.calls import JobError
-from temporal_degradation.files import read_json, write_json
-from temporal_degradation.paths import *
+from temporal_degradation.core.files import read_json, write_json
+from temporal_degradation.store.paths import *
 from temporal_degradation.report.description import describe_study
 
 

@@ -21,7 +21,7 @@ atexit.register(gc.freeze)
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import available_cpu_count
 
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.execution import allocation, startup
 from temporal_degradation.execution.calls import Call
 from temporal_degradation.execution.dispatch import Dispatcher, Slot

@@ -5,8 +5,8 @@ from pathlib import Path
 from temporal_degradation.config.sources import Pretraining
 from temporal_degradation.config.task import Task
 from temporal_degradation.data.partition import partition
-from temporal_degradation.manifest import Manifest
-from temporal_degradation.samples import read_sample
+from temporal_degradation.store.manifest import Manifest
+from temporal_degradation.store.samples import read_sample
 
 
 def split(seeds=(0,), corpus=None, shuffle=False, **settings):

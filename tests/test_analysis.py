@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats import linregress
 
 from temporal_degradation import analyse
-from temporal_degradation.periods import parse_period
+from temporal_degradation.core.periods import parse_period
 
 approx = pytest.approx
 YEARS = range(2010, 2015)

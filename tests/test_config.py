@@ -4,7 +4,7 @@ import pytest
 
 from support import ROOT
 from temporal_degradation.config.loading import load_study, read_yaml, validate_study
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models import base
 
 TASK = "tasks: {t: {type: classification, source: data.csv%s}}\n"

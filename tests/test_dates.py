@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.periods import Period, parse_period
 from temporal_degradation.data.dates import period_in_name, read_date
-from temporal_degradation.errors import StudyError
-from temporal_degradation.periods import Period, parse_period
 
 FORMATS = [
     "%Y-%m-%d",

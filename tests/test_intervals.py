@@ -8,7 +8,7 @@ from temporal_degradation.analysis import intervals
 from temporal_degradation.analysis.comparisons import compare, holm
 from temporal_degradation.analysis.degradation import analyse_grid
 from temporal_degradation.analysis.grid import Grid
-from temporal_degradation.periods import parse_period
+from temporal_degradation.core.periods import parse_period
 
 approx = pytest.approx
 

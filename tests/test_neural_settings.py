@@ -11,7 +11,7 @@ import transformers
 from safetensors.torch import load_file
 
 from support import SCORES, write_csv
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.registry import build_backend
 from tiny_models import (
     ARCHITECTURES,

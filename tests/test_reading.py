@@ -11,8 +11,8 @@ import pytest
 
 from partitioning import manifest_text, rows_of, split
 from support import drifting_rows, write_csv, write_jsonl
-from temporal_degradation import limits
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core import limits
+from temporal_degradation.core.errors import StudyError
 
 pytestmark = pytest.mark.usefixtures("here")
 LABELS = ["NA", "None", "007", "1"]

@@ -19,7 +19,7 @@ from sklearn.svm import LinearSVC
 from partitioning import rows_of
 from support import BAYES, ROOT, SCORES, SVM, TASK, Study, drifting_rows, write_csv
 from temporal_degradation import analyse
-from temporal_degradation.manifest import Manifest
+from temporal_degradation.store.manifest import Manifest
 
 TABLES = ("scores", "degradation", "staleness", "comparisons", "audit", "truncation")
 

@@ -17,7 +17,7 @@ from temporal_degradation.models import stages
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural import finetuning
 from temporal_degradation.models.registry import build_backend
-from temporal_degradation.paths import Cell
+from temporal_degradation.store.paths import Cell
 
 COLOURS = ["blue", "green", "red", "yellow"]
 FILLERS = [f"w{letter}" for letter in "abcdefghijkl"]

@@ -9,8 +9,8 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
-from temporal_degradation.errors import StudyError
-from temporal_degradation.locations import WORKFLOW
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.locations import WORKFLOW
 
 PROFILES = ("slurm", "cluster")
 READING_KEYS = ("encoding", "sheet", "quoting", "date_order", "date_format")

@@ -12,13 +12,13 @@ import numpy as np
 
 from temporal_degradation.config.loading import validate_study
 from temporal_degradation.config.sources import Columns, DatedSource
+from temporal_degradation.core.errors import StudyError, listing
+from temporal_degradation.core.periods import MONTHS_IN, Period
 from temporal_degradation.data.date_column import NO_DATE, DateColumn
 from temporal_degradation.data.dates import period_in_name, read_date
 from temporal_degradation.data.formats import read_header, read_table
 from temporal_degradation.data.records import read_own_files
 from temporal_degradation.data.tables import Wanted
-from temporal_degradation.errors import StudyError, listing
-from temporal_degradation.periods import MONTHS_IN, Period
 
 USUAL_NAMES = {
     "date": ("date", "published", "created_at", "timestamp", "time", "year"),

@@ -11,12 +11,18 @@ from typing import Any
 
 from temporal_degradation import hub
 from temporal_degradation.config.sources import find_files
+from temporal_degradation.core.labels import loose_spelling
 from temporal_degradation.data.presets.registry import find_preset
-from temporal_degradation.digests import code_digest, digest, file_digest, files_digest, version
-from temporal_degradation.labels import loose_spelling
 from temporal_degradation.metrics.registry import LIBRARIES, metric_modules
-from temporal_degradation.paths import NONE, Cell
 from temporal_degradation.planning import Plan
+from temporal_degradation.store.digests import (
+    code_digest,
+    digest,
+    file_digest,
+    files_digest,
+    version,
+)
+from temporal_degradation.store.paths import NONE, Cell
 
 
 class Fingerprints:

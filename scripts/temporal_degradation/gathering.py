@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from temporal_degradation.files import read_json, write_json
-from temporal_degradation.notes import Notes
-from temporal_degradation.paths import COMPUTED, NONE, Cell
-from temporal_degradation.stamps import require_current
+from temporal_degradation.core.files import read_json, write_json
+from temporal_degradation.store.notes import Notes
+from temporal_degradation.store.paths import COMPUTED, NONE, Cell
+from temporal_degradation.store.stamps import require_current
 
 
 def _names(cell: Cell, *axes: str) -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 import time
 from contextlib import suppress
 
-from temporal_degradation.paths import NONE, Cell
+from temporal_degradation.store.paths import NONE, Cell
 
 TERMINAL = 9  # the file descriptor on which an isolated job finds the run's stderr
 SECONDS_BETWEEN_LINES = 20

@@ -9,8 +9,8 @@ import pandas as pd
 from temporal_degradation.analysis.score_table import COLUMNS as SCORE_COLUMNS
 from temporal_degradation.analysis.score_table import Choice, applies, read_scores
 from temporal_degradation.analysis.tables import analyse_grids, compare_grids, group_into_grids
-from temporal_degradation.columns import COLUMNS
 from temporal_degradation.data.tables import Batch, typed_batch
+from temporal_degradation.store.columns import COLUMNS
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from temporal_degradation.periods import Period, parse_period
+from temporal_degradation.core.periods import Period, parse_period
 
 FINETUNING, PRETRAINING = "finetuning", "pretraining"
 PERIOD_COLUMNS = ("pretrain_period", "train_period", "eval_period")

@@ -16,13 +16,13 @@ from temporal_degradation.analysis.tables import (
     group_into_grids,
 )
 from temporal_degradation.config.sources import ScoreTable
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.files import read_json, write_json
 from temporal_degradation.data.formats import read_table
-from temporal_degradation.errors import StudyError
-from temporal_degradation.files import read_json, write_json
-from temporal_degradation.manifest import Manifest
 from temporal_degradation.metrics.scoring import unpack
-from temporal_degradation.paths import COMPUTED
-from temporal_degradation.samples import read_sample
+from temporal_degradation.store.manifest import Manifest
+from temporal_degradation.store.paths import COMPUTED
+from temporal_degradation.store.samples import read_sample
 
 
 def _grids_with_examples(gathered: str, manifest: Manifest) -> dict[GridKey, Grid]:

@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Iterable
 
-from temporal_degradation import limits
 from temporal_degradation.analysis.grid import PERIOD_COLUMNS, Row
+from temporal_degradation.core import limits
+from temporal_degradation.core.errors import StudyError, suggest
+from temporal_degradation.core.labels import composed, loose_spelling
+from temporal_degradation.core.periods import parse_period
 from temporal_degradation.data.tables import Batch, Wanted
-from temporal_degradation.errors import StudyError, suggest
-from temporal_degradation.labels import composed, loose_spelling
-from temporal_degradation.paths import NONE
-from temporal_degradation.periods import parse_period
+from temporal_degradation.store.paths import NONE
 
 _NAMES = ("task", "model", "metric")
 _OPTIONAL = ("pretrain_period", "seed", "n")

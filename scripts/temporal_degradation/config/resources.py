@@ -1,6 +1,6 @@
 """What a model's jobs may use. None of it is part of a result's identity."""
 
-from temporal_degradation.config.base import Count, Natural, Settings
+from temporal_degradation.core.settings import Count, Natural, Settings
 
 
 class Resources(Settings):

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from pydantic import field_validator
 
-from temporal_degradation.config.base import AnyCase, Count, PeriodList, Settings, Strings
-from temporal_degradation.errors import StudyError, suggest
+from temporal_degradation.core.errors import StudyError, suggest
+from temporal_degradation.core.settings import AnyCase, Count, PeriodList, Settings, Strings
 
 
 def find_files(patterns: list[str]) -> list[str]:

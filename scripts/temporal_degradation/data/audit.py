@@ -8,8 +8,8 @@ from typing import Any
 
 import pyarrow.dataset as ds
 
-from temporal_degradation.files import write_json
-from temporal_degradation.manifest import Manifest
+from temporal_degradation.core.files import write_json
+from temporal_degradation.store.manifest import Manifest
 
 SAMPLE_ROWS = 500
 TOP_WORDS = 1000

@@ -5,8 +5,8 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
 
-from temporal_degradation.errors import StudyError
-from temporal_degradation.periods import YEAR, Period, match_period
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.periods import YEAR, Period, match_period
 
 ORDERS = ("day-first", "month-first", "year-first")
 # What a date means in each of the orders. None: that order is impossible.

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from temporal_degradation import limits
 from temporal_degradation.config.sources import Source
+from temporal_degradation.core import limits
+from temporal_degradation.core.errors import StudyError, listing, suggest
 from temporal_degradation.data.lines import TOO_LONG, read_lines
 from temporal_degradation.data.tables import (
     BATCH_CHARACTERS,
@@ -16,7 +17,6 @@ from temporal_degradation.data.tables import (
     row_error,
     typed_batch,
 )
-from temporal_degradation.errors import StudyError, listing, suggest
 
 HEADER_WITHIN = 50  # rows
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import chain, filterfalse, islice
 from typing import Any
 
-from temporal_degradation import limits
 from temporal_degradation.config.sources import Source
+from temporal_degradation.core import limits
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.data.lines import LongLineError, open_text, read_lines
 from temporal_degradation.data.tables import (
     BATCH_CHARACTERS,
@@ -18,7 +19,6 @@ from temporal_degradation.data.tables import (
     row_error,
     typed_batch,
 )
-from temporal_degradation.errors import StudyError
 
 Records = tuple[list[int], list[dict[str, Any]]]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from temporal_degradation import limits
+from temporal_degradation.core import limits
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.data.tables import row_error
-from temporal_degradation.errors import StudyError
 
 TOO_LONG = f"a row may have {limits.ROW_CHARACTERS:,} characters at most."
 

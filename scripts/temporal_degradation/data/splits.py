@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from temporal_degradation.config.task import Task
+from temporal_degradation.core.errors import StudyError, listing
+from temporal_degradation.core.hashing import lottery
+from temporal_degradation.core.periods import Period
 from temporal_degradation.data.catalogue import DEV, KEPT, TEST, TRAIN, Catalogue
-from temporal_degradation.data.hashing import lottery
 from temporal_degradation.data.timeline import Timeline
-from temporal_degradation.errors import StudyError, listing
-from temporal_degradation.periods import Period
 
 Rows = np.ndarray  # positions in the catalogue
 

@@ -7,8 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from temporal_degradation.errors import StudyError, listing
-from temporal_degradation.labels import composed
+from temporal_degradation.core.errors import StudyError, listing
+from temporal_degradation.core.labels import composed
 
 BATCH_ROWS = 8192
 BATCH_CHARACTERS = 16_000_000

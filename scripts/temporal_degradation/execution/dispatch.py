@@ -7,19 +7,19 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from temporal_degradation.digests import require_unchanged
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.files import read_json, write_text
 from temporal_degradation.execution.allocation import has_own_process, local_gpus
 from temporal_degradation.execution.calls import Call, JobError
 from temporal_degradation.execution.gpus import Gpus, granted_gpus, visible_gpus
 from temporal_degradation.execution.isolation import Shell, run_isolated
 from temporal_degradation.execution.pool import Pool
-from temporal_degradation.files import read_json, write_text
 from temporal_degradation.fingerprints import Fingerprints
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.stages import answers_ahead
-from temporal_degradation.paths import CELL, MANIFEST, Cell
 from temporal_degradation.planning import Plan
+from temporal_degradation.store.digests import require_unchanged
+from temporal_degradation.store.paths import CELL, MANIFEST, Cell
 
 NO_GPU = (
     "This job asked for a GPU, but the cluster gave it none. Check the submit command and the "

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from temporal_degradation.errors import StudyError
-from temporal_degradation.files import remove
-from temporal_degradation.paths import PROVENANCE
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.files import remove
+from temporal_degradation.store.paths import PROVENANCE
 
 _RECORDS = ("metadata", "incomplete")
 

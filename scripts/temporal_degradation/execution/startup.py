@@ -10,11 +10,11 @@ from typing import Any, NoReturn
 
 from temporal_degradation.config.loading import load_study
 from temporal_degradation.config.study import Study
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.files import read_json, replacing
 from temporal_degradation.execution.calls import Call, JobError
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.execution.provenance import link_records
-from temporal_degradation.files import read_json, replacing
 from temporal_degradation.fingerprints import Fingerprints
 from temporal_degradation.models.base import Backend
 

@@ -35,7 +35,7 @@ def _die_with(parent: int) -> None:
 
 def _run(request: bytes) -> str | None:
     """Run one job, with its output going to its log. Returns the cause of a failure."""
-    from temporal_degradation.errors import StudyError
+    from temporal_degradation.core.errors import StudyError
 
     try:
         log, function, arguments = pickle.loads(request)

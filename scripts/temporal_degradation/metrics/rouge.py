@@ -12,7 +12,7 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 from rouge_score.tokenize import tokenize
 
-from temporal_degradation.labels import composed
+from temporal_degradation.core.labels import composed
 from temporal_degradation.metrics.base import Measurement
 
 _UNSPACED = (

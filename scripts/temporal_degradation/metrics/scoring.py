@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from temporal_degradation.files import write_json
+from temporal_degradation.core.files import write_json
 from temporal_degradation.metrics.registry import measures
-from temporal_degradation.paths import Cell
-from temporal_degradation.samples import read_parquet
-from temporal_degradation.stamps import require_current
+from temporal_degradation.store.paths import Cell
+from temporal_degradation.store.samples import read_parquet
+from temporal_degradation.store.stamps import require_current
 
 FORMAT_VERSION = 1
 

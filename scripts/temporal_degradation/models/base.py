@@ -11,15 +11,15 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, model_validator
 
-from temporal_degradation.config.base import PeriodName, Settings, Strings
 from temporal_degradation.config.resources import Resources
 from temporal_degradation.config.sources import Pretraining, find_files
-from temporal_degradation.errors import StudyError
-from temporal_degradation.locations import WORKFLOW
-from temporal_degradation.notes import Noted
-from temporal_degradation.paths import NONE, Cell
-from temporal_degradation.periods import parse_period
-from temporal_degradation.samples import Examples, Texts
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.locations import WORKFLOW
+from temporal_degradation.core.periods import parse_period
+from temporal_degradation.core.settings import PeriodName, Settings, Strings
+from temporal_degradation.store.notes import Noted
+from temporal_degradation.store.paths import NONE, Cell
+from temporal_degradation.store.samples import Examples, Texts
 
 STAGES = ("pretrain", "fit", "predict")
 

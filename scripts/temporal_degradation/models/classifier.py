@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from temporal_degradation.errors import StudyError, suggest
+from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.features import Features
 from temporal_degradation.models.own_code import module_files, with_what_they_run
 from temporal_degradation.models.storage import load_shared, save
-from temporal_degradation.samples import Examples, Texts
+from temporal_degradation.store.samples import Examples, Texts
 
 if TYPE_CHECKING:
     from temporal_degradation.models.tfidf import Tfidf

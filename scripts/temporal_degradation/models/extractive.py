@@ -3,12 +3,12 @@
 from pathlib import Path
 from statistics import median_low
 
-from temporal_degradation.config.base import Count
+from temporal_degradation.core.sentences import split_sentences
+from temporal_degradation.core.settings import Count
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.features import Features
 from temporal_degradation.models.storage import load_shared, save
-from temporal_degradation.samples import Examples, Texts
-from temporal_degradation.sentences import split_sentences
+from temporal_degradation.store.samples import Examples, Texts
 
 
 class Extractive(Backend):

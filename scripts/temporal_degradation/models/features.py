@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictInt, field_validator
 
-from temporal_degradation.config.base import Count, Settings
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.settings import Count, Settings
 
 # scikit-learn's words. It would take a whole sentence of a script without spaces for one, so
 # there each character counts: Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.

@@ -1,9 +1,9 @@
 """Back end `lead`: the first sentences of the text. It has nothing to train."""
 
-from temporal_degradation.config.base import Count
+from temporal_degradation.core.sentences import split_sentences
+from temporal_degradation.core.settings import Count
 from temporal_degradation.models.base import Backend, Job
-from temporal_degradation.samples import Texts
-from temporal_degradation.sentences import split_sentences
+from temporal_degradation.store.samples import Texts
 
 
 class Lead(Backend):

@@ -5,7 +5,7 @@ from pathlib import Path
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.features import Features
 from temporal_degradation.models.storage import load_shared, save
-from temporal_degradation.samples import Examples, Texts
+from temporal_degradation.store.samples import Examples, Texts
 
 
 class Nearest(Backend):

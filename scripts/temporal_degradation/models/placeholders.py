@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 
-from temporal_degradation.errors import StudyError, listing
+from temporal_degradation.core.errors import StudyError, listing
 
 PLACEHOLDER = r"(?<!\$)\{(\w+)\}"
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from temporal_degradation.errors import StudyError, suggest
+from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.models.base import Backend
 
 BACKENDS = {

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack
 from sklearn.linear_model import Ridge
 
-from temporal_degradation.memo import remembered
+from temporal_degradation.core.memo import remembered
+from temporal_degradation.core.sentences import split_sentences
 from temporal_degradation.models.features import Features
 from temporal_degradation.models.tfidf import Counts, Tfidf, count_texts
-from temporal_degradation.samples import Examples, Texts
-from temporal_degradation.sentences import split_sentences
+from temporal_degradation.store.samples import Examples, Texts
 
 CANDIDATES = 50  # the first sentences of a text
 

@@ -4,7 +4,7 @@ import pickle
 from pathlib import Path
 from typing import Any
 
-from temporal_degradation.memo import remembered
+from temporal_degradation.core.memo import remembered
 
 FILE = "model.pickle.zst"
 

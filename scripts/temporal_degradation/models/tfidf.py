@@ -16,11 +16,11 @@ from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
 from xxhash import xxh3_64_digest
 
-from temporal_degradation.data.hashing import scramble
-from temporal_degradation.errors import StudyError
-from temporal_degradation.memo import remembered
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.hashing import scramble
+from temporal_degradation.core.memo import remembered
 from temporal_degradation.models.features import WORDS, Features
-from temporal_degradation.samples import Texts
+from temporal_degradation.store.samples import Texts
 
 Tokenization = tuple[tuple[str, Any], ...]
 _MOST_REMEMBERED = 500_000

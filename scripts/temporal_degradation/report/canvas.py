@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from temporal_degradation.files import replacing
+from temporal_degradation.core.files import replacing
 
 _INSTALLED = set(fontManager.get_font_names())
 _CJK_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Arial Unicode MS")

@@ -5,8 +5,8 @@ from typing import Any
 
 from temporal_degradation.config.study import Study
 from temporal_degradation.data.presets.registry import find_preset
-from temporal_degradation.digests import version
 from temporal_degradation.fingerprints import Fingerprints
+from temporal_degradation.store.digests import version
 
 _LIBRARIES = (
     "temporal-degradation-eval",

@@ -11,12 +11,12 @@ import yaml
 from jinja2 import Environment, StrictUndefined
 
 from temporal_degradation.analysis.degradation import LONGPRE, POINTS
-from temporal_degradation.files import read_json, remove, write_text
-from temporal_degradation.paths import COMPUTED, FIGURE_NAMES, FIGURES, TABLE_FIGURES
+from temporal_degradation.core.files import read_json, remove, write_text
 from temporal_degradation.report import formatting
 from temporal_degradation.report.caveats import caveats
 from temporal_degradation.report.findings import Finding, finding
 from temporal_degradation.report.tables import Row, add_controls, audit_columns, collect
+from temporal_degradation.store.paths import COMPUTED, FIGURE_NAMES, FIGURES, TABLE_FIGURES
 
 
 @dataclass

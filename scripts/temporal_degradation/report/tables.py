@@ -4,11 +4,11 @@ import csv
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from temporal_degradation.columns import COLUMNS
-from temporal_degradation.files import read_json, replacing, write_text
-from temporal_degradation.paths import COMPUTED
+from temporal_degradation.core.files import read_json, replacing, write_text
 from temporal_degradation.report.formatting import is_missing
 from temporal_degradation.report.latex import td_latex
+from temporal_degradation.store.columns import COLUMNS
+from temporal_degradation.store.paths import COMPUTED
 
 Row = dict[str, Any]
 

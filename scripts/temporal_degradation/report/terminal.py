@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from temporal_degradation.files import read_json
-from temporal_degradation.paths import COMPUTED
+from temporal_degradation.core.files import read_json
 from temporal_degradation.report.caveats import caveats
 from temporal_degradation.report.formatting import AXIS_NAMES, interval, number, p_value
+from temporal_degradation.store.paths import COMPUTED
 
 
 def _line(row: dict[str, str]) -> dict[str, str]:

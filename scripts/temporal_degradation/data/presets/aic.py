@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.data.presets.base import Preset
 from temporal_degradation.data.presets.luu import REPOSITORY, luu_files, read_luu
 from temporal_degradation.data.tables import Batch
-from temporal_degradation.errors import StudyError
 
 if TYPE_CHECKING:
     from temporal_degradation.config.task import Task

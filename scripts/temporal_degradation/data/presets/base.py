@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from temporal_degradation.config.sources import find_files
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.data.presets.luu import luu_files
 from temporal_degradation.data.tables import Batch
-from temporal_degradation.errors import StudyError
 
 if TYPE_CHECKING:
     from temporal_degradation.config.task import Task

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.data.formats import known_format
 from temporal_degradation.data.presets.base import Preset
 from temporal_degradation.data.presets.luu import luu_files, read_luu
 from temporal_degradation.data.records import read_dated, wanted_columns
 from temporal_degradation.data.tables import Batch
-from temporal_degradation.errors import StudyError
 
 if TYPE_CHECKING:
     from temporal_degradation.config.task import Task

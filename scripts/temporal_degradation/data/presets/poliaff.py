@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from temporal_degradation.config.sources import find_files
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.data.formats import read_table
 from temporal_degradation.data.presets.base import Preset
 from temporal_degradation.data.presets.luu import REPOSITORY, luu_files, read_luu
 from temporal_degradation.data.tables import Batch, Wanted
-from temporal_degradation.errors import StudyError
 
 if TYPE_CHECKING:
     from temporal_degradation.config.task import Task

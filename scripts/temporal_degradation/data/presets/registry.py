@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from temporal_degradation.errors import StudyError, suggest
+from temporal_degradation.core.errors import StudyError, suggest
 
 if TYPE_CHECKING:
     from temporal_degradation.data.presets.base import Preset

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from temporal_degradation.core.sentences import split_sentences
 from temporal_degradation.data.presets.base import Preset
 from temporal_degradation.data.tables import Batch
-from temporal_degradation.sentences import split_sentences
 
 if TYPE_CHECKING:
     from temporal_degradation.config.task import Task

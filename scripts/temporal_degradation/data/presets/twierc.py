@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.data.dates import period_in_name
 from temporal_degradation.data.lines import read_lines
 from temporal_degradation.data.presets.base import Preset
 from temporal_degradation.data.presets.luu import luu_files, read_luu
 from temporal_degradation.data.tables import Batch, row_error
-from temporal_degradation.errors import StudyError
 
 if TYPE_CHECKING:
     from temporal_degradation.config.task import Task

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from temporal_degradation.files import read_json, write_json
+from temporal_degradation.core.files import read_json, write_json
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.holdout import split_for_selection
 from temporal_degradation.models.neural.network import Network
 from temporal_degradation.models.neural.objectives import Classification, Objective, Summarization
 from temporal_degradation.models.neural.training import default_epochs, default_learning_rate, train
-from temporal_degradation.notes import Noted
-from temporal_degradation.samples import Examples, Texts
+from temporal_degradation.store.notes import Noted
+from temporal_degradation.store.samples import Examples, Texts
 
 _loaded: dict[str, Objective] = {}  # a fit predicts all its test sets in one process
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from temporal_degradation.files import read_json, replacing, write_json
+from temporal_degradation.core.files import read_json, replacing, write_json
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.holdout import split_for_selection
 from temporal_degradation.models.storage import load_shared, save
-from temporal_degradation.notes import Noted, Notes, Truncation
-from temporal_degradation.samples import Examples, Texts
+from temporal_degradation.store.notes import Noted, Notes, Truncation
+from temporal_degradation.store.samples import Examples, Texts
 
 STRENGTHS = (0.001, 0.01, 0.1, 1.0)  # scikit-learn's C, chosen on dev
 

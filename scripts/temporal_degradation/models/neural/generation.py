@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from temporal_degradation.config.base import Count, Natural, Settings
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.settings import Count, Natural, Settings
 
 Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(gt=0, le=1)]

@@ -1,6 +1,6 @@
 """The rows by which a fit is chosen: the training period's own, never a test set's."""
 
-from temporal_degradation.samples import Examples
+from temporal_degradation.store.samples import Examples
 
 
 def split_for_selection(train: Examples, dev: Examples) -> tuple[slice, Examples, slice]:

@@ -6,11 +6,11 @@ from typing import Any, Protocol
 import torch
 from transformers import GenerationConfig
 
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.neural.network import DECODER, ENCODER, IGNORED, Encoded, Network
 from temporal_degradation.models.neural.weights import head_of, renew_head
-from temporal_degradation.notes import Truncation
-from temporal_degradation.samples import Examples
+from temporal_degradation.store.notes import Truncation
+from temporal_degradation.store.samples import Examples
 
 CUE = "\nTL;DR:"  # between a text and its summary, for a decoder-only model
 SHORTEST_TEXT = 8  # tokens

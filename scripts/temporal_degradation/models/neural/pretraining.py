@@ -8,7 +8,7 @@ from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.network import DECODER, ENCODER, IGNORED, Encoded, Network
 from temporal_degradation.models.neural.objectives import Summarization
 from temporal_degradation.models.neural.training import default_learning_rate, train
-from temporal_degradation.samples import Texts
+from temporal_degradation.store.samples import Texts
 
 MASKED_SHARE = 0.15
 

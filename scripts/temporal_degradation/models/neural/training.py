@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import torch
 from transformers import get_linear_schedule_with_warmup
 
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.neural.network import Encoded, Network
 from temporal_degradation.progress import Progress
 

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 import transformers
 
-from temporal_degradation.errors import StudyError, listing
+from temporal_degradation.core.errors import StudyError, listing
 
 
 def _refuse_random_body(model: Any, fresh: set[str], source: str, is_headless: bool) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from temporal_degradation.labels import loose_spelling
+from temporal_degradation.core.labels import loose_spelling
 from temporal_degradation.models.served.mentions import MARKUP, Mention, find_mentions
 from temporal_degradation.models.served.replies import CUT_OFF
 

@@ -11,16 +11,16 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from temporal_degradation.config.base import Count, Natural
-from temporal_degradation.errors import StudyError
-from temporal_degradation.files import read_json, write_json
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.files import read_json, write_json
+from temporal_degradation.core.settings import Count, Natural
 from temporal_degradation.models.base import Isolated, Job, packaged_environment, require_extra
 from temporal_degradation.models.placeholders import check_template, fill
 from temporal_degradation.models.served.answers import as_json, only_labels, read_label
 from temporal_degradation.models.served.dialect import DEFAULT_MAX_TOKENS, Request
 from temporal_degradation.models.served.replies import FILTERED, SAMPLED
-from temporal_degradation.notes import Noted, Notes, Truncation
-from temporal_degradation.samples import Examples, Texts
+from temporal_degradation.store.notes import Noted, Notes, Truncation
+from temporal_degradation.store.samples import Examples, Texts
 
 DEFAULT_PROMPTS = {
     "classification": "Label the text as one of: {labels}. Answer with the label only.\n\n{text}",

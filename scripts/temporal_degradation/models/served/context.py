@@ -12,7 +12,7 @@ from typing import Any
 
 import openai
 
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.served.dialect import Request
 
 FILLER = "note "  # one token, in any common vocabulary

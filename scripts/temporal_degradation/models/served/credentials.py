@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 
 OPENAI_KEY = "OPENAI_API_KEY"
 SHORTEST_SECRET = 8  # local servers take any key, and "x" must not be cut out of answers

@@ -5,9 +5,9 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from temporal_degradation.core.periods import match_period
 from temporal_degradation.models.served.replies import CUT_OFF, Reply
-from temporal_degradation.paths import NONE, Cell
-from temporal_degradation.periods import match_period
+from temporal_degradation.store.paths import NONE, Cell
 
 ANSWERS = "results/answers/{server}/{task}/{pretrain},{train},{seed},{eval}.jsonl"
 

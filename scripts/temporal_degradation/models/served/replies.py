@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 
 CUT_OFF = " …"  # ends an answer that ran out of tokens
 FILTERED, SAMPLED = "filtered", "sampled"

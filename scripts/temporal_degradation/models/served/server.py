@@ -6,8 +6,7 @@ from typing import Any
 
 import openai
 
-from temporal_degradation.digests import digest
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.served.context import ContextGuard
 from temporal_degradation.models.served.credentials import claim_credentials, is_openai
 from temporal_degradation.models.served.dialect import Dialect, Request
@@ -19,8 +18,9 @@ from temporal_degradation.models.served.replies import (
     is_filter_objection,
     read_reply,
 )
-from temporal_degradation.paths import Cell
 from temporal_degradation.progress import Progress
+from temporal_degradation.store.digests import digest
+from temporal_degradation.store.paths import Cell
 
 _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 

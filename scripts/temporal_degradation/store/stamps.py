@@ -1,6 +1,6 @@
 """Every result carries the fingerprint of what made it, and is checked before it is used."""
 
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 
 
 def require_current(path: str, found: object, expected: str) -> None:

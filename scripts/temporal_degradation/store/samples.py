@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from temporal_degradation.errors import StudyError
-from temporal_degradation.memo import remembered
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.memo import remembered
 
 if TYPE_CHECKING:
     import pyarrow as pa

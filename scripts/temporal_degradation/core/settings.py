@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from temporal_degradation.errors import StudyError, suggest
-from temporal_degradation.periods import parse_period
+from temporal_degradation.core.errors import StudyError, suggest
+from temporal_degradation.core.periods import parse_period
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,59}"
 

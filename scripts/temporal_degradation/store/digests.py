@@ -13,10 +13,10 @@ from pathlib import Path
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from temporal_degradation.errors import StudyError
-from temporal_degradation.paths import PROVENANCE
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.store.paths import PROVENANCE
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 _LARGE_FILE_BYTES = 1_000_000
 _stamps: dict[str, str] = {}  # of each file, when this run first read it
 
@@ -69,7 +69,7 @@ def _own_module(module: str) -> tuple[str, list[str]]:
     stem = PACKAGE / module.replace(".", "/")
     # Files of the same name, such as a template, belong to the module.
     code = b"".join(path.read_bytes() for path in sorted(stem.parent.glob(f"{stem.name}.*")))
-    imports = re.findall(rf"^\s*from {__package__}\.([\w.]+) import", code.decode(), re.MULTILINE)
+    imports = re.findall(rf"^\s*from {PACKAGE.name}\.([\w.]+) import", code.decode(), re.MULTILINE)
     # A registry only lists names: adding a back end must not rerun the others.
     return xxh3_128_hexdigest(code), [name for name in imports if not name.endswith(".registry")]
 
@@ -77,7 +77,7 @@ def _own_module(module: str) -> tuple[str, list[str]]:
 @cache
 def code_digest(*modules: str) -> str:
     """Of our own modules and all that they import from this package."""
-    digests, waiting = {}, [module.removeprefix(f"{__package__}.") for module in modules]
+    digests, waiting = {}, [module.removeprefix(f"{PACKAGE.name}.") for module in modules]
     while waiting:
         module = waiting.pop()
         if module not in digests:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from temporal_degradation.errors import StudyError
+from temporal_degradation.core.errors import StudyError
 
 MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 YEAR = r"(?:1\d|2[01])\d\d"

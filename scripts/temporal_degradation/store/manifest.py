@@ -3,9 +3,9 @@
 import os
 from typing import Any, TypeVar
 
-from temporal_degradation.files import read_json
-from temporal_degradation.paths import MANIFEST
-from temporal_degradation.samples import Examples, Texts
+from temporal_degradation.core.files import read_json
+from temporal_degradation.store.paths import MANIFEST
+from temporal_degradation.store.samples import Examples, Texts
 
 Sample = TypeVar("Sample", bound=Texts)
 
