@@ -19,7 +19,7 @@ import pandas as pd
 from harness import ROOT, measure, print_hardware, snakemake, write_study
 from reference import MODELS, sentences
 from temporal_degradation import analyse
-from temporal_degradation.data.presets.newsroom import PERIODS
+from temporal_degradation.presets.newsroom import PERIODS
 
 PARTITION = "results/partitions/t/manifest.json"
 SENTENCES = list(sentences().sentence)

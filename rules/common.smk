@@ -1,7 +1,7 @@
 # Takes the study. Gives the rules their paths, inputs and fingerprints.
 
 from temporal_degradation import hub
-from temporal_degradation.data.presets.registry import find_preset
+from temporal_degradation.presets.registry import find_preset
 from temporal_degradation.store.digests import code_digest, digest
 from temporal_degradation.execution.calls import JobError
 from temporal_degradation.core.files import read_json, write_json

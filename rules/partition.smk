@@ -38,6 +38,6 @@ rule audit_task:
         "results/logs/{task}/audit.log",
     localrule: True
     params:
-        fingerprint=made_by("data.audit"),
+        fingerprint=made_by("partition.audit"),
     run:
-        in_worker(log, "data.audit:audit", wildcards.task, output.rows)
+        in_worker(log, "partition.audit:audit", wildcards.task, output.rows)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.periods import Period, parse_period
-from temporal_degradation.data.dates import period_in_name, read_date
+from temporal_degradation.reading.dates import period_in_name, read_date
 
 FORMATS = [
     "%Y-%m-%d",

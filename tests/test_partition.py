@@ -12,8 +12,8 @@ from partitioning import manifest_text, rows_of, split
 from support import drifting_rows, write_csv
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import read_json
-from temporal_degradation.data import export
-from temporal_degradation.data.audit import audit
+from temporal_degradation.partition import export
+from temporal_degradation.partition.audit import audit
 
 pytestmark = pytest.mark.usefixtures("here")
 DATA = Path("data.csv")

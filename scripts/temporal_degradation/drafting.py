@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from temporal_degradation.config.loading import validate_study
-from temporal_degradation.config.sources import Columns, DatedSource
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.periods import MONTHS_IN, Period
-from temporal_degradation.data.date_column import NO_DATE, DateColumn
-from temporal_degradation.data.dates import period_in_name, read_date
-from temporal_degradation.data.formats import read_header, read_table
-from temporal_degradation.data.records import read_own_files
-from temporal_degradation.data.tables import Wanted
+from temporal_degradation.reading.date_column import NO_DATE, DateColumn
+from temporal_degradation.reading.dates import period_in_name, read_date
+from temporal_degradation.reading.formats import read_header, read_table
+from temporal_degradation.reading.records import read_own_files
+from temporal_degradation.reading.sources import Columns, DatedSource
+from temporal_degradation.reading.tables import Wanted
 
 USUAL_NAMES = {
     "date": ("date", "published", "created_at", "timestamp", "time", "year"),

@@ -9,7 +9,7 @@ import pandas as pd
 from temporal_degradation.analysis.score_table import COLUMNS as SCORE_COLUMNS
 from temporal_degradation.analysis.score_table import Choice, applies, read_scores
 from temporal_degradation.analysis.tables import analyse_grids, compare_grids, group_into_grids
-from temporal_degradation.data.tables import Batch, typed_batch
+from temporal_degradation.reading.tables import Batch, typed_batch
 from temporal_degradation.store.columns import COLUMNS
 
 

@@ -9,7 +9,7 @@ from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.core.labels import composed, loose_spelling
 from temporal_degradation.core.periods import parse_period
-from temporal_degradation.data.tables import Batch, Wanted
+from temporal_degradation.reading.tables import Batch, Wanted
 from temporal_degradation.store.paths import NONE
 
 _NAMES = ("task", "model", "metric")

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from temporal_degradation.config.sources import ScoreTable
-from temporal_degradation.config.task import Task
 from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.core.settings import Name, Natural, OneOrMore, Settings
 from temporal_degradation.models.base import Backend
 from temporal_degradation.models.registry import build_backend
+from temporal_degradation.presets.task import Task
+from temporal_degradation.reading.sources import ScoreTable
 from temporal_degradation.store.paths import COMPUTED
 
 CONTROL_SUFFIX = "-shuffled"

@@ -100,7 +100,7 @@ class Dispatcher:
     def partition(self, name: str, log: str) -> None:
         study, manifest = self._study, MANIFEST.format(task=name)
         settings = (study.task(name), study.seeds, self._plan.corpora(name), name in study.controls)
-        self._pool.run(Call("data.partition:partition", (name, *settings, manifest)), log)
+        self._pool.run(Call("partition.job:partition", (name, *settings, manifest)), log)
         self._require_unchanged(("task", name))
 
     def pretrain(self, cell: Cell, record: str, log: str, slot: Slot) -> None:

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from temporal_degradation.config.sources import Pretraining
 from temporal_degradation.core.settings import Count
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.classifier import Classifier
 from temporal_degradation.models.features import Features, Frequency
 from temporal_degradation.models.storage import load_shared, save
+from temporal_degradation.reading.sources import Pretraining
 from temporal_degradation.store.samples import Examples, Texts
 
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from temporal_degradation.config.sources import Source
 from temporal_degradation.core.errors import StudyError, listing
-from temporal_degradation.data.formats import read_table
-from temporal_degradation.data.tables import Wanted
+from temporal_degradation.reading.formats import read_table
+from temporal_degradation.reading.sources import Source
+from temporal_degradation.reading.tables import Wanted
 from temporal_degradation.store.samples import Texts
 
 _COLUMNS = Wanted({"id": ("id",), "prediction": ("prediction",)}, frozenset({"id", "prediction"}))

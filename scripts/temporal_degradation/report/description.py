@@ -4,8 +4,8 @@ import platform
 from typing import Any
 
 from temporal_degradation.config.study import Study
-from temporal_degradation.data.presets.registry import find_preset
 from temporal_degradation.fingerprints import Fingerprints
+from temporal_degradation.presets.registry import find_preset
 from temporal_degradation.store.digests import version
 
 _LIBRARIES = (

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from temporal_degradation.core.errors import StudyError, suggest
 
 if TYPE_CHECKING:
-    from temporal_degradation.data.presets.base import Preset
+    from temporal_degradation.presets.base import Preset
 
 PRESETS = {
     "aic": "aic:PRESET",

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from temporal_degradation.core.sentences import split_sentences
-from temporal_degradation.data.presets.base import Preset
-from temporal_degradation.data.tables import Batch
+from temporal_degradation.presets.base import Preset
+from temporal_degradation.reading.tables import Batch
 
 if TYPE_CHECKING:
-    from temporal_degradation.config.task import Task
+    from temporal_degradation.presets.task import Task
 
 FIRST_YEAR, LAST_YEAR = 1913, 2024
 PERIODS = [f"{year}-{year + 15}" for year in range(FIRST_YEAR, LAST_YEAR, 16)]

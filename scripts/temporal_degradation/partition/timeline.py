@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from temporal_degradation.config.task import Task
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import lottery
 from temporal_degradation.core.periods import Period, parse_period
-from temporal_degradation.data.catalogue import DEV, KEPT, TEST, Catalogue
+from temporal_degradation.partition.catalogue import DEV, KEPT, TEST, Catalogue
+from temporal_degradation.presets.task import Task
 
 OUTSIDE = -1
 

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from temporal_degradation.config.sources import Source
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.delimited import csv_header, read_csv, read_xlsx, xlsx_tables
-from temporal_degradation.data.json_records import json_records, read_json_records
-from temporal_degradation.data.lines import TOO_LONG
-from temporal_degradation.data.tables import Batch, Wanted, typed_batch
+from temporal_degradation.reading.delimited import csv_header, read_csv, read_xlsx, xlsx_tables
+from temporal_degradation.reading.json_records import json_records, read_json_records
+from temporal_degradation.reading.lines import TOO_LONG
+from temporal_degradation.reading.sources import Source
+from temporal_degradation.reading.tables import Batch, Wanted, typed_batch
 
 _FORMAT_OF_ENDING = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "csv"),

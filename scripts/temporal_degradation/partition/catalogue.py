@@ -8,13 +8,13 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from temporal_degradation.config.sources import DatedSource
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import hash_strings, lottery, normalised
 from temporal_degradation.core.labels import composed, loose_spelling
-from temporal_degradation.data.date_column import NO_DATE, DateColumn
-from temporal_degradation.data.tables import Batch
+from temporal_degradation.reading.date_column import NO_DATE, DateColumn
+from temporal_degradation.reading.sources import DatedSource
+from temporal_degradation.reading.tables import Batch
 
 TRAIN, DEV, TEST = range(3)
 KEPT = 0

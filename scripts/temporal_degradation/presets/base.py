@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from temporal_degradation.config.sources import find_files
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.presets.luu import luu_files
-from temporal_degradation.data.tables import Batch
+from temporal_degradation.presets.luu import luu_files
+from temporal_degradation.reading.sources import find_files
+from temporal_degradation.reading.tables import Batch
 
 if TYPE_CHECKING:
-    from temporal_degradation.config.task import Task
+    from temporal_degradation.presets.task import Task
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from temporal_degradation.config.sources import find_files
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.formats import read_table
-from temporal_degradation.data.presets.base import Preset
-from temporal_degradation.data.presets.luu import REPOSITORY, luu_files, read_luu
-from temporal_degradation.data.tables import Batch, Wanted
+from temporal_degradation.presets.base import Preset
+from temporal_degradation.presets.luu import REPOSITORY, luu_files, read_luu
+from temporal_degradation.reading.formats import read_table
+from temporal_degradation.reading.sources import find_files
+from temporal_degradation.reading.tables import Batch, Wanted
 
 if TYPE_CHECKING:
-    from temporal_degradation.config.task import Task
+    from temporal_degradation.presets.task import Task
 
 HOW_TO_GET = (
     f"Set `source` to the PoliAff folder of {REPOSITORY}. It has tweet ids without text: "

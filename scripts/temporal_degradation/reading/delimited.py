@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from temporal_degradation.config.sources import Source
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, listing, suggest
-from temporal_degradation.data.lines import TOO_LONG, read_lines
-from temporal_degradation.data.tables import (
+from temporal_degradation.reading.lines import TOO_LONG, read_lines
+from temporal_degradation.reading.sources import Source
+from temporal_degradation.reading.tables import (
     BATCH_CHARACTERS,
     BATCH_ROWS,
     Batch,

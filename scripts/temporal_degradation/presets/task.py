@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag, model_validator
 
-from temporal_degradation.config.sources import DatedSource, find_files
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.labels import composed
 from temporal_degradation.core.settings import AnyCase, Count, Natural, PeriodList, Strings
-from temporal_degradation.data.presets.registry import find_preset
+from temporal_degradation.presets.registry import find_preset
+from temporal_degradation.reading.sources import DatedSource, find_files
 
 TaskType = Annotated[Literal["classification", "summarization"], AnyCase]
 

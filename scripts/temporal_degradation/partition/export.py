@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from temporal_degradation.data.catalogue import Catalogue
+from temporal_degradation.partition.catalogue import Catalogue
 
 BUFFER_BYTES = 128_000_000
 

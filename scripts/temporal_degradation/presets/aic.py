@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.presets.base import Preset
-from temporal_degradation.data.presets.luu import REPOSITORY, luu_files, read_luu
-from temporal_degradation.data.tables import Batch
+from temporal_degradation.presets.base import Preset
+from temporal_degradation.presets.luu import REPOSITORY, luu_files, read_luu
+from temporal_degradation.reading.tables import Batch
 
 if TYPE_CHECKING:
-    from temporal_degradation.config.task import Task
+    from temporal_degradation.presets.task import Task
 
 RELEASE = (
     "https://media.githubusercontent.com/media/Kel-Lu/time-waits-for-no-one/"

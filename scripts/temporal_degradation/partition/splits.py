@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from temporal_degradation.config.task import Task
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import lottery
 from temporal_degradation.core.periods import Period
-from temporal_degradation.data.catalogue import DEV, KEPT, TEST, TRAIN, Catalogue
-from temporal_degradation.data.timeline import Timeline
+from temporal_degradation.partition.catalogue import DEV, KEPT, TEST, TRAIN, Catalogue
+from temporal_degradation.partition.timeline import Timeline
+from temporal_degradation.presets.task import Task
 
 Rows = np.ndarray  # positions in the catalogue
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import chain, filterfalse, islice
 from typing import Any
 
-from temporal_degradation.config.sources import Source
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.lines import LongLineError, open_text, read_lines
-from temporal_degradation.data.tables import (
+from temporal_degradation.reading.lines import LongLineError, open_text, read_lines
+from temporal_degradation.reading.sources import Source
+from temporal_degradation.reading.tables import (
     BATCH_CHARACTERS,
     BATCH_ROWS,
     Batch,

@@ -6,14 +6,14 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.dates import period_in_name
-from temporal_degradation.data.lines import read_lines
-from temporal_degradation.data.presets.base import Preset
-from temporal_degradation.data.presets.luu import luu_files, read_luu
-from temporal_degradation.data.tables import Batch, row_error
+from temporal_degradation.presets.base import Preset
+from temporal_degradation.presets.luu import luu_files, read_luu
+from temporal_degradation.reading.dates import period_in_name
+from temporal_degradation.reading.lines import read_lines
+from temporal_degradation.reading.tables import Batch, row_error
 
 if TYPE_CHECKING:
-    from temporal_degradation.config.task import Task
+    from temporal_degradation.presets.task import Task
 
 TRAIN_MENTIONS, DEV_MENTIONS = 500, 250  # a year, as Luu et al. have it
 HOW_TO_GET = (

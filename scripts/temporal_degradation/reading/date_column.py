@@ -6,11 +6,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from temporal_degradation.config.sources import DatedSource
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.periods import Period
-from temporal_degradation.data.dates import ORDERS, Readings, read_date
-from temporal_degradation.data.tables import Batch, row_error
+from temporal_degradation.reading.dates import ORDERS, Readings, read_date
+from temporal_degradation.reading.sources import DatedSource
+from temporal_degradation.reading.tables import Batch, row_error
 
 NO_DATE = -1
 Value = TypeVar("Value")

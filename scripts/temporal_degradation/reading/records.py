@@ -5,11 +5,11 @@ A preset may add the role `drop`: the reason why a row is left out, or nothing.
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from temporal_degradation.config.sources import DatedSource
 from temporal_degradation.core.errors import StudyError, listing
-from temporal_degradation.data.dates import period_in_name
-from temporal_degradation.data.formats import read_table
-from temporal_degradation.data.tables import Batch, Wanted
+from temporal_degradation.reading.dates import period_in_name
+from temporal_degradation.reading.formats import read_table
+from temporal_degradation.reading.sources import DatedSource
+from temporal_degradation.reading.tables import Batch, Wanted
 
 TARGET_HEADERS = {
     "classification": ("target", "label"),

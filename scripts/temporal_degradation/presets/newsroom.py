@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.formats import known_format
-from temporal_degradation.data.presets.base import Preset
-from temporal_degradation.data.presets.luu import luu_files, read_luu
-from temporal_degradation.data.records import read_dated, wanted_columns
-from temporal_degradation.data.tables import Batch
+from temporal_degradation.presets.base import Preset
+from temporal_degradation.presets.luu import luu_files, read_luu
+from temporal_degradation.reading.formats import known_format
+from temporal_degradation.reading.records import read_dated, wanted_columns
+from temporal_degradation.reading.tables import Batch
 
 if TYPE_CHECKING:
-    from temporal_degradation.config.task import Task
+    from temporal_degradation.presets.task import Task
 
 PUBLISHERS = {"0": "www.nytimes.com", "1": "www.washingtonpost.com", "2": "www.foxnews.com"}
 PERIODS = ["2009-2010", "2011-2012", "2013-2014", "2015-2016"]

@@ -9,17 +9,17 @@ from typing import IO, Any
 
 import numpy as np
 
-from temporal_degradation.config.sources import Pretraining
-from temporal_degradation.config.task import Task
 from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.core.files import replacing, write_json
-from temporal_degradation.data.catalogue import KEPT, Catalogue, build_catalogue
-from temporal_degradation.data.corpora import TestTexts, draw_corpora
-from temporal_degradation.data.export import export
-from temporal_degradation.data.presets.registry import find_preset
-from temporal_degradation.data.records import read_own_files
-from temporal_degradation.data.splits import Splits, draw_splits
-from temporal_degradation.data.timeline import Timeline, place_rows
+from temporal_degradation.partition.catalogue import KEPT, Catalogue, build_catalogue
+from temporal_degradation.partition.corpora import TestTexts, draw_corpora
+from temporal_degradation.partition.export import export
+from temporal_degradation.partition.splits import Splits, draw_splits
+from temporal_degradation.partition.timeline import Timeline, place_rows
+from temporal_degradation.presets.registry import find_preset
+from temporal_degradation.presets.task import Task
+from temporal_degradation.reading.records import read_own_files
+from temporal_degradation.reading.sources import Pretraining
 
 Entry = dict[str, Any]
 

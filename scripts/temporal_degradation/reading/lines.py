@@ -8,7 +8,7 @@ from typing import IO
 
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.tables import row_error
+from temporal_degradation.reading.tables import row_error
 
 TOO_LONG = f"a row may have {limits.ROW_CHARACTERS:,} characters at most."
 

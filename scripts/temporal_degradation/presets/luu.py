@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from temporal_degradation.config.sources import DatedSource
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.data.lines import read_lines
-from temporal_degradation.data.records import read_dated, wanted_columns
-from temporal_degradation.data.tables import Batch
+from temporal_degradation.reading.lines import read_lines
+from temporal_degradation.reading.records import read_dated, wanted_columns
+from temporal_degradation.reading.sources import DatedSource
+from temporal_degradation.reading.tables import Batch
 
 REPOSITORY = "https://github.com/Kel-Lu/time-waits-for-no-one"
 
