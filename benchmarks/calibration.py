@@ -18,8 +18,8 @@ from temporal_degradation.analysis.degradation import LEVEL, POINTS, analyse_gri
 from temporal_degradation.analysis.grid import Grid
 from temporal_degradation.core.periods import Period, parse_period
 from temporal_degradation.metrics import macro_f1
-from temporal_degradation.models.features import Features
-from temporal_degradation.models.tfidf import Counts, Tfidf, count_texts
+from temporal_degradation.models.classical.features import Features
+from temporal_degradation.models.classical.tfidf import Counts, Tfidf, count_texts
 
 TRAIN_ROWS = 1000
 FEATURES = Features(sublinear_tf=True)

@@ -1,6 +1,6 @@
 # Takes the study. Gives the rules their paths, inputs and fingerprints.
 
-from temporal_degradation import hub
+from temporal_degradation.models.neural import hub
 from temporal_degradation.presets.registry import find_preset
 from temporal_degradation.store.digests import code_digest, digest
 from temporal_degradation.execution.calls import JobError
@@ -85,7 +85,7 @@ def download_fingerprint(wildcards):
 def download_checkpoint(wildcards, record, log):
     name = STUDY.models[wildcards.model].checkpoint_for(wildcards.pretrain)
     revision = FINGERPRINTS.checkpoint(wildcards.model, wildcards.pretrain)
-    in_worker(log, "hub:download", name, revision, record)
+    in_worker(log, "models.neural.hub:download", name, revision, record)
 
 
 def release_of(wildcards):

@@ -11,9 +11,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from partitioning import split
 from support import drifting_rows, write_csv
 from temporal_degradation.core.sentences import split_sentences
-from temporal_degradation.models.features import Features
-from temporal_degradation.models.similarity import Index
-from temporal_degradation.models.tfidf import Tfidf, count_texts
+from temporal_degradation.models.classical.features import Features
+from temporal_degradation.models.classical.similarity import Index
+from temporal_degradation.models.classical.tfidf import Tfidf, count_texts
 
 WORDS = "The the cat cats, a U.S. café CAFE x_y 12 don't ΟΔΟΣ мир 한국 -"
 words = st.sampled_from(WORDS.split())

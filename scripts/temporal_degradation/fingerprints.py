@@ -9,9 +9,9 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
-from temporal_degradation import hub
 from temporal_degradation.core.labels import loose_spelling
 from temporal_degradation.metrics.registry import LIBRARIES, metric_modules
+from temporal_degradation.models.neural import hub
 from temporal_degradation.planning import Plan
 from temporal_degradation.presets.registry import find_preset
 from temporal_degradation.reading.sources import find_files

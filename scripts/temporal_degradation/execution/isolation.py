@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from temporal_degradation.execution.calls import WORKER, Call, JobError, death, thread_limits
 from temporal_degradation.execution.gpus import VISIBLE
-from temporal_degradation.progress import TERMINAL
+from temporal_degradation.models.progress import TERMINAL
 
 # Snakemake's `shell`, which activates the job's conda environment.
 Shell = Callable[[str], object]

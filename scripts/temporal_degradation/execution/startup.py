@@ -41,7 +41,7 @@ def preloads(study: Study) -> list[str]:
     """What a warm worker imports while Snakemake is still planning."""
     modules = ["temporal_degradation.models.stages", "temporal_degradation.metrics.scoring"]
     if any("scikit-learn" in model.libraries for model in study.models.values()):
-        modules += ["sklearn.svm", "temporal_degradation.models.tfidf"]
+        modules += ["sklearn.svm", "temporal_degradation.models.classical.tfidf"]
     return modules
 
 

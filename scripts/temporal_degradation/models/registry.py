@@ -7,15 +7,15 @@ from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.models.base import Backend
 
 BACKENDS = {
-    "command": "command:Command",
-    "extractive": "extractive:Extractive",
-    "lead": "lead:Lead",
-    "lsa": "lsa:Lsa",
-    "nearest": "nearest:Nearest",
+    "command": "own.command:Command",
+    "extractive": "classical.extractive:Extractive",
+    "lead": "classical.lead:Lead",
+    "lsa": "classical.lsa:Lsa",
+    "nearest": "classical.nearest:Nearest",
     "openai": "served.backend:OpenAiApi",
-    "predictions": "prediction_files:PredictionFiles",
-    "python": "python_class:PythonClass",
-    "sklearn": "classifier:Classifier",
+    "predictions": "own.prediction_files:PredictionFiles",
+    "python": "own.python_class:PythonClass",
+    "sklearn": "classical.classifier:Classifier",
     "transformers": "neural.backend:Transformers",
 }
 

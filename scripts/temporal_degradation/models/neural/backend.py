@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from temporal_degradation import hub
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import read_json
 from temporal_degradation.core.settings import Count, Natural, Settings, Strings
 from temporal_degradation.models.base import Job, Pretrainable, packaged_environment, require_extra
+from temporal_degradation.models.neural import hub
 from temporal_degradation.models.neural.generation import Generation
 from temporal_degradation.store.notes import Noted
 from temporal_degradation.store.paths import NONE

@@ -13,7 +13,7 @@ from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.weights import load_weights
-from temporal_degradation.progress import Progress
+from temporal_degradation.models.progress import Progress
 from temporal_degradation.store.notes import Truncation
 
 ENCODER, DECODER, ENCODER_DECODER = "encoder", "decoder-only", "encoder-decoder"

@@ -9,7 +9,7 @@ from transformers import get_linear_schedule_with_warmup
 
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.neural.network import Encoded, Network
-from temporal_degradation.progress import Progress
+from temporal_degradation.models.progress import Progress
 
 USUAL_EPOCHS, MOST_EPOCHS, FEWEST_STEPS = 3, 10, 200
 BATCHES_SORTED_TOGETHER = 20

@@ -7,6 +7,7 @@ from typing import Any
 import openai
 
 from temporal_degradation.core.errors import StudyError
+from temporal_degradation.models.progress import Progress
 from temporal_degradation.models.served.context import ContextGuard
 from temporal_degradation.models.served.credentials import claim_credentials, is_openai
 from temporal_degradation.models.served.dialect import Dialect, Request
@@ -18,7 +19,6 @@ from temporal_degradation.models.served.replies import (
     is_filter_objection,
     read_reply,
 )
-from temporal_degradation.progress import Progress
 from temporal_degradation.store.digests import digest
 from temporal_degradation.store.paths import Cell
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from temporal_degradation.core.memo import remembered
-from temporal_degradation.models.features import Features
-from temporal_degradation.models.tfidf import Tfidf, count
+from temporal_degradation.models.classical.features import Features
+from temporal_degradation.models.classical.tfidf import Tfidf, count
 from temporal_degradation.store.samples import Examples, Texts
 
 SIMILARITIES_AT_ONCE = 200_000

@@ -19,7 +19,7 @@ from xxhash import xxh3_64_digest
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.hashing import scramble
 from temporal_degradation.core.memo import remembered
-from temporal_degradation.models.features import WORDS, Features
+from temporal_degradation.models.classical.features import WORDS, Features
 from temporal_degradation.store.samples import Texts
 
 Tokenization = tuple[tuple[str, Any], ...]

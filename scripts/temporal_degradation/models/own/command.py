@@ -15,8 +15,8 @@ from pydantic import Field, model_validator
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.settings import Strings
 from temporal_degradation.models.base import Job, Pretrainable, up_to
-from temporal_degradation.models.matching import read_predictions
-from temporal_degradation.models.own_code import named_in_command, with_what_they_run
+from temporal_degradation.models.own.matching import read_predictions
+from temporal_degradation.models.own.own_code import named_in_command, with_what_they_run
 from temporal_degradation.models.placeholders import PLACEHOLDER, check_template, fill
 from temporal_degradation.reading.sources import Source, find_files
 from temporal_degradation.store.samples import Examples, Texts

@@ -88,7 +88,7 @@ def with_what_they_run(files: Iterable[str | Path]) -> list[str]:
 def loaded_from_study() -> dict[str, Path]:
     """The imported modules whose files are the study's own, and not those of an installation."""
     study, loaded = Path.cwd(), {}
-    installations = (Path(__file__).parents[1], Path(sys.prefix), Path(sys.base_prefix))
+    installations = (Path(__file__).parents[2], Path(sys.prefix), Path(sys.base_prefix))
     inside = [folder for folder in installations if not study.is_relative_to(folder)]
     for name, module in list(sys.modules.items()):
         file = getattr(module, "__dict__", {}).get("__file__")

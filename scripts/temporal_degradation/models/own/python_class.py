@@ -15,7 +15,7 @@ from pydantic import Field
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.settings import Strings
 from temporal_degradation.models.base import Job, Pretrainable, packaged_environment
-from temporal_degradation.models.own_code import (
+from temporal_degradation.models.own.own_code import (
     import_root,
     loaded_from_study,
     require_watched,

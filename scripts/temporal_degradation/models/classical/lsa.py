@@ -7,8 +7,8 @@ from pydantic import Field
 
 from temporal_degradation.core.settings import Count
 from temporal_degradation.models.base import Job
-from temporal_degradation.models.classifier import Classifier
-from temporal_degradation.models.features import Features, Frequency
+from temporal_degradation.models.classical.classifier import Classifier
+from temporal_degradation.models.classical.features import Features, Frequency
 from temporal_degradation.models.storage import load_shared, save
 from temporal_degradation.reading.sources import Pretraining
 from temporal_degradation.store.samples import Examples, Texts
@@ -33,7 +33,7 @@ class Lsa(Classifier):
     def pretrain(self, job: Job, corpus: Texts, folder: Path) -> None:
         from sklearn.utils.extmath import randomized_svd
 
-        from temporal_degradation.models.tfidf import Tfidf, count
+        from temporal_degradation.models.classical.tfidf import Tfidf, count
 
         counts = count(corpus, self.features)
         tfidf = Tfidf.learn(counts, self.features)

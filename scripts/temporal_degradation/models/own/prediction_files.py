@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.settings import PeriodList
 from temporal_degradation.models.base import Backend, Job
-from temporal_degradation.models.matching import read_predictions
+from temporal_degradation.models.own.matching import read_predictions
 from temporal_degradation.models.placeholders import check_template, fill
 from temporal_degradation.reading.sources import Source, find_files
 from temporal_degradation.store.paths import Cell

@@ -10,8 +10,8 @@ from sklearn.linear_model import Ridge
 
 from temporal_degradation.core.memo import remembered
 from temporal_degradation.core.sentences import split_sentences
-from temporal_degradation.models.features import Features
-from temporal_degradation.models.tfidf import Counts, Tfidf, count_texts
+from temporal_degradation.models.classical.features import Features
+from temporal_degradation.models.classical.tfidf import Counts, Tfidf, count_texts
 from temporal_degradation.store.samples import Examples, Texts
 
 CANDIDATES = 50  # the first sentences of a text

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from temporal_degradation.models.base import Backend, Job
-from temporal_degradation.models.features import Features
+from temporal_degradation.models.classical.features import Features
 from temporal_degradation.models.storage import load_shared, save
 from temporal_degradation.store.samples import Examples, Texts
 
@@ -16,13 +16,13 @@ class Nearest(Backend):
 
     def fit(self, job: Job, train: Examples, dev: Examples, folder: Path) -> None:
         """The model is its training sample, so it is stored as a pointer and not as a copy."""
-        from temporal_degradation.models.similarity import index_of
+        from temporal_degradation.models.classical.similarity import index_of
 
         index_of(train, self.features)
         save(train, folder)
 
     def predict(self, job: Job, test: Texts) -> list[str]:
-        from temporal_degradation.models.similarity import index_of
+        from temporal_degradation.models.classical.similarity import index_of
 
         train = load_shared(job.weights)
         summaries = train.targets()

@@ -11,13 +11,13 @@ from pydantic import Field
 
 from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.models.base import Backend, Job
-from temporal_degradation.models.features import Features
-from temporal_degradation.models.own_code import module_files, with_what_they_run
+from temporal_degradation.models.classical.features import Features
+from temporal_degradation.models.own.own_code import module_files, with_what_they_run
 from temporal_degradation.models.storage import load_shared, save
 from temporal_degradation.store.samples import Examples, Texts
 
 if TYPE_CHECKING:
-    from temporal_degradation.models.tfidf import Tfidf
+    from temporal_degradation.models.classical.tfidf import Tfidf
 
 
 class Classifier(Backend):
@@ -77,12 +77,12 @@ class Classifier(Backend):
             )
 
     def learn_features(self, train: Examples) -> "Tfidf | None":
-        from temporal_degradation.models.tfidf import Tfidf, count
+        from temporal_degradation.models.classical.tfidf import Tfidf, count
 
         return Tfidf.learn(count(train, self.features), self.features)
 
     def encode(self, job: Job, learnt: Any, sample: Texts) -> Any:
-        from temporal_degradation.models.tfidf import count
+        from temporal_degradation.models.classical.tfidf import count
 
         return learnt.transform(count(sample, self.features))
 

@@ -6,7 +6,7 @@ from statistics import median_low
 from temporal_degradation.core.sentences import split_sentences
 from temporal_degradation.core.settings import Count
 from temporal_degradation.models.base import Backend, Job
-from temporal_degradation.models.features import Features
+from temporal_degradation.models.classical.features import Features
 from temporal_degradation.models.storage import load_shared, save
 from temporal_degradation.store.samples import Examples, Texts
 
@@ -19,7 +19,7 @@ class Extractive(Backend):
     libraries = ("numpy", "scipy", "scikit-learn")
 
     def fit(self, job: Job, train: Examples, dev: Examples, folder: Path) -> None:
-        from temporal_degradation.models.sentence_ranker import SentenceRanker
+        from temporal_degradation.models.classical.sentence_ranker import SentenceRanker
 
         length = self.sentences or median_low(len(split_sentences(s)) for s in train.targets())
         save((SentenceRanker(train, self.features), length), folder)
