@@ -17,9 +17,9 @@ from temporal_degradation.analysis.comparisons import compare
 from temporal_degradation.analysis.degradation import LEVEL, POINTS, analyse_grid
 from temporal_degradation.analysis.grid import Grid
 from temporal_degradation.core.periods import Period, parse_period
-from temporal_degradation.metrics import macro_f1
 from temporal_degradation.models.classical.features import Features
 from temporal_degradation.models.classical.tfidf import Counts, Tfidf, count_texts
+from temporal_degradation.tasks.metrics import macro_f1
 
 TRAIN_ROWS = 1000
 FEATURES = Features(sublinear_tf=True)

@@ -108,7 +108,7 @@ def rouge(folder: Path, config: Config, repeats: int) -> None:
     from rouge_score.rouge_scorer import RougeScorer
     from rouge_score_rs.rouge_scorer import RougeScorer as RustScorer
 
-    from temporal_degradation.metrics import rouge as ours
+    from temporal_degradation.tasks.metrics import rouge as ours
 
     study = write_study(folder / "rouge", config | {"models": {"nearest": MODELS["nearest"]}})
     cold_run(study)

@@ -128,7 +128,7 @@ def grid_fingerprint(pair):
     # Snakemake remakes a deleted file only for a job that runs, so a deletion counts as a change.
     scores = score_fingerprints(pair)
     missing = sum(not os.path.exists(path) for path in scores)
-    return digest([scores, missing, code_digest("gathering")])
+    return digest([scores, missing, code_digest("analysis.gathering")])
 
 
 def made_by(*modules):

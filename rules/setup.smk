@@ -27,8 +27,8 @@ from temporal_degradation.execution.calls import Call
 from temporal_degradation.execution.dispatch import Dispatcher, Slot
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.execution.selection import select_by_priority
-from temporal_degradation.fingerprints import Fingerprints
-from temporal_degradation.planning import Plan
+from temporal_degradation.study.fingerprints import Fingerprints
+from temporal_degradation.study.planning import Plan
 from temporal_degradation.report.formatting import origin_mark
 from temporal_degradation.report.terminal import model_warnings, td_table
 

@@ -6,7 +6,7 @@ import pytest
 
 from support import ROOT, drifting_rows, write_csv, write_jsonl
 from temporal_degradation import cli
-from temporal_degradation.config.loading import read_yaml
+from temporal_degradation.study.loading import read_yaml
 
 
 def test_init_writes_the_default_study_and_overwrites_nothing(here):

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from support import ROOT
-from temporal_degradation.config.loading import load_study, read_yaml, validate_study
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models import base
+from temporal_degradation.study.loading import load_study, read_yaml, validate_study
 
 TASK = "tasks: {t: {type: classification, source: data.csv%s}}\n"
 MODEL = TASK % "" + "models: {m: {%s}}"

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 from sklearn.metrics import accuracy_score, f1_score
 
-from temporal_degradation.metrics import accuracy, macro_f1, rouge
 from temporal_degradation.presets.task import Task
+from temporal_degradation.tasks.metrics import accuracy, macro_f1, rouge
 
 labels = st.sampled_from(["a", "b", "NA", "007", "7"])
 ENGLISH = "running runs The dying skies U.S. it's it’s “quoted” a—dash 3.5 x² ½ €5 1\ufe0f\u20e3 1"

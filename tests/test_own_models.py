@@ -10,12 +10,12 @@ import pytest
 
 from partitioning import rows_of, split
 from support import ALWAYS_LEFT, ROOT, SCORES, SVM, drifting_rows, write_csv
-from temporal_degradation.config.loading import read_yaml
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.own.matching import read_predictions
 from temporal_degradation.models.registry import build_backend
 from temporal_degradation.reading.sources import Source
 from temporal_degradation.store.samples import read_parquet
+from temporal_degradation.study.loading import read_yaml
 
 EXAMPLE = ROOT / "examples/own-models"
 PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

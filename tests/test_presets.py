@@ -13,9 +13,9 @@ import pytest
 
 from partitioning import rows_of, split
 from support import ROOT, SVM, copy_checkout, drifting_rows, serving, write_csv, write_jsonl
-from temporal_degradation.config.loading import read_yaml
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.presets import aic
+from temporal_degradation.study.loading import read_yaml
 
 NEWS = ["2009_2010", "2011_2012", "2013_2014", "2015_2016"]
 AIC = ["2006-2008", "2009-2011", "2012-2014", "2015-2017", "2018-2020"]

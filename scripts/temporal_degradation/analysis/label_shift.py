@@ -4,8 +4,8 @@ from collections import Counter
 
 from temporal_degradation.analysis.degradation import td_of
 from temporal_degradation.analysis.grid import FINETUNING, Grid
-from temporal_degradation.metrics.registry import measures
 from temporal_degradation.store.manifest import Manifest
+from temporal_degradation.tasks.metrics.registry import measures
 
 
 def label_shift_td(manifest: Manifest) -> dict[str, float]:

@@ -14,12 +14,12 @@ from temporal_degradation.execution.calls import Call, JobError
 from temporal_degradation.execution.gpus import Gpus, granted_gpus, visible_gpus
 from temporal_degradation.execution.isolation import Shell, run_isolated
 from temporal_degradation.execution.pool import Pool
-from temporal_degradation.fingerprints import Fingerprints
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.stages import answers_ahead
-from temporal_degradation.planning import Plan
 from temporal_degradation.store.digests import require_unchanged
 from temporal_degradation.store.paths import CELL, MANIFEST, Cell
+from temporal_degradation.study.fingerprints import Fingerprints
+from temporal_degradation.study.planning import Plan
 
 NO_GPU = (
     "This job asked for a GPU, but the cluster gave it none. Check the submit command and the "
@@ -140,6 +140,6 @@ class Dispatcher:
         options = {"rouge_tokenizer": task.rouge_tokenizer}
         predictions = f"{cell.path(CELL)}/predictions.parquet"
         call = Call(
-            "metrics.scoring:score", (cell, task.type, options, predictions, fingerprints, output)
+            "tasks.scoring:score", (cell, task.type, options, predictions, fingerprints, output)
         )
         self._pool.run(call, log, (cell.task, cell.train, cell.seed))

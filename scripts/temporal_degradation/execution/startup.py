@@ -8,15 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from temporal_degradation.config.loading import load_study
-from temporal_degradation.config.study import Study
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import read_json, replacing
 from temporal_degradation.execution.calls import Call, JobError
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.execution.provenance import link_records
-from temporal_degradation.fingerprints import Fingerprints
 from temporal_degradation.models.base import Backend
+from temporal_degradation.study.config import Study
+from temporal_degradation.study.fingerprints import Fingerprints
+from temporal_degradation.study.loading import load_study
 
 FROZEN = Path(".snakemake", "study.pickle")
 
@@ -39,7 +39,7 @@ def open_study(
 
 def preloads(study: Study) -> list[str]:
     """What a warm worker imports while Snakemake is still planning."""
-    modules = ["temporal_degradation.models.stages", "temporal_degradation.metrics.scoring"]
+    modules = ["temporal_degradation.models.stages", "temporal_degradation.tasks.scoring"]
     if any("scikit-learn" in model.libraries for model in study.models.values()):
         modules += ["sklearn.svm", "temporal_degradation.models.classical.tfidf"]
     return modules

@@ -3,10 +3,10 @@
 import platform
 from typing import Any
 
-from temporal_degradation.config.study import Study
-from temporal_degradation.fingerprints import Fingerprints
 from temporal_degradation.presets.registry import find_preset
 from temporal_degradation.store.digests import version
+from temporal_degradation.study.config import Study
+from temporal_degradation.study.fingerprints import Fingerprints
 
 _LIBRARIES = (
     "temporal-degradation-eval",

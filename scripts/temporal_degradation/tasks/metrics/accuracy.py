@@ -5,7 +5,7 @@ from operator import eq
 
 import numpy as np
 
-from temporal_degradation.metrics.base import Measurement
+from temporal_degradation.tasks.metrics.base import Measurement
 
 
 def measure(targets: Sequence[str], predictions: Sequence[str], **_: object) -> Measurement:

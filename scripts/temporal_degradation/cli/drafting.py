@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from temporal_degradation.config.loading import validate_study
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.periods import MONTHS_IN, Period
 from temporal_degradation.reading.date_column import NO_DATE, DateColumn
@@ -19,6 +18,7 @@ from temporal_degradation.reading.formats import read_header, read_table
 from temporal_degradation.reading.records import read_own_files
 from temporal_degradation.reading.sources import Columns, DatedSource
 from temporal_degradation.reading.tables import Wanted
+from temporal_degradation.study.loading import validate_study
 
 USUAL_NAMES = {
     "date": ("date", "published", "created_at", "timestamp", "time", "year"),

@@ -10,9 +10,7 @@ from functools import cache
 from typing import Any
 
 from temporal_degradation.core.labels import loose_spelling
-from temporal_degradation.metrics.registry import LIBRARIES, metric_modules
 from temporal_degradation.models.neural import hub
-from temporal_degradation.planning import Plan
 from temporal_degradation.presets.registry import find_preset
 from temporal_degradation.reading.sources import find_files
 from temporal_degradation.store.digests import (
@@ -23,6 +21,8 @@ from temporal_degradation.store.digests import (
     version,
 )
 from temporal_degradation.store.paths import NONE, Cell
+from temporal_degradation.study.planning import Plan
+from temporal_degradation.tasks.metrics.registry import LIBRARIES, metric_modules
 
 
 class Fingerprints:
@@ -154,7 +154,7 @@ class Fingerprints:
 
     def _metrics(self, name: str) -> str:
         task = self._study.task(name)
-        code = code_digest("metrics.scoring", *metric_modules(task.type))
+        code = code_digest("tasks.scoring", *metric_modules(task.type))
         options = task.rouge_tokenizer if task.type == "summarization" else None
         return digest([code, options, list(map(version, LIBRARIES[task.type]))])
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from temporal_degradation.metrics.base import Measurement
+from temporal_degradation.tasks.metrics.base import Measurement
 
 
 def measure(targets: Sequence[str], predictions: Sequence[str], **_: object) -> Measurement:

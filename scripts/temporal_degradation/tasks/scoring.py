@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from temporal_degradation.core.files import write_json
-from temporal_degradation.metrics.registry import measures
 from temporal_degradation.store.paths import Cell
 from temporal_degradation.store.samples import read_parquet
 from temporal_degradation.store.stamps import require_current
+from temporal_degradation.tasks.metrics.registry import measures
 
 FORMAT_VERSION = 1
 

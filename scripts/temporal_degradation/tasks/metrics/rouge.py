@@ -13,7 +13,7 @@ from rapidfuzz.process import cpdist
 from rouge_score.tokenize import tokenize
 
 from temporal_degradation.core.labels import composed
-from temporal_degradation.metrics.base import Measurement
+from temporal_degradation.tasks.metrics.base import Measurement
 
 _UNSPACED = (
     r"[\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"

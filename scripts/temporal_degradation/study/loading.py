@@ -10,9 +10,9 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from temporal_degradation.config.study import Study
 from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.core.settings import UnknownKeyError
+from temporal_degradation.study.config import Study
 
 
 class _Loader(yaml.SafeLoader):

@@ -21,7 +21,7 @@ def init(study: Path, data: Path | None, reading: dict[str, Any]) -> None:
     if config.exists():
         raise StudyError(f"{config} already exists. Choose another folder, or remove it.")
     if data:
-        from temporal_degradation.drafting import draft_config
+        from temporal_degradation.cli.drafting import draft_config
 
         try:
             text, counts = draft_config(data, study, reading)

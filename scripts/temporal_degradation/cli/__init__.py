@@ -1,0 +1,3 @@
+from temporal_degradation.cli.command import main
+
+__all__ = ["main"]
