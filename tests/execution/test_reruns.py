@@ -110,12 +110,15 @@ def test_edited_code_reruns_what_it_makes(study, tmp_path):
         run = study.run(SCORES)
         return run.work(), run.models()
 
-    assert edit("models/classifier.py") == ((3, 9, 9), {"svm"})
-    assert edit("models/similarity.py") == ((3, 9, 9), {"nearest"})
-    assert edit("metrics/rouge.py") == ((0, 0, 21), {"lead", "nearest", "extractive"})
-    assert edit("metrics/accuracy.py", "float(correct.mean())", "0.25") == ((0, 0, 9), {"svm"})
+    assert edit("models/classical/classifier.py") == ((3, 9, 9), {"svm"})
+    assert edit("models/classical/similarity.py") == ((3, 9, 9), {"nearest"})
+    assert edit("tasks/metrics/rouge.py") == ((0, 0, 21), {"lead", "nearest", "extractive"})
+    assert edit("tasks/metrics/accuracy.py", "float(correct.mean())", "0.25") == (
+        (0, 0, 9),
+        {"svm"},
+    )
     assert set(study.accuracy("svm")) == {0.25}
-    assert edit("data/splits.py") == ((0, 0, 0), set())
+    assert edit("partition/splits.py") == ((0, 0, 0), set())
 
 
 def test_a_removed_model_leaves_the_tables_and_comes_back_for_free(done):
