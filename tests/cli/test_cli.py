@@ -73,5 +73,5 @@ def test_a_file_without_a_header_is_not_drafted(here):
 
 @pytest.mark.parametrize("options", [["--profile", "slurm"], ["--profile=profiles/slurm"]])
 def test_bundled_profiles_go_by_name(here, options):
-    arguments = cli.snakemake_arguments(Path("s"), options)
+    arguments = cli.command.snakemake_arguments(Path("s"), options)
     assert arguments[-1].endswith(str(ROOT / "profiles/slurm")) and "--cores" not in arguments

@@ -18,10 +18,10 @@ from temporal_degradation.analysis.tables import (
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import read_json, write_json
 from temporal_degradation.reading.formats import read_table
-from temporal_degradation.reading.sources import ScoreTable
 from temporal_degradation.store.manifest import Manifest
 from temporal_degradation.store.paths import COMPUTED
 from temporal_degradation.store.samples import read_sample
+from temporal_degradation.study.score_tables import ScoreTable
 from temporal_degradation.tasks.scoring import unpack
 
 

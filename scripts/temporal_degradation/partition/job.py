@@ -14,12 +14,10 @@ from temporal_degradation.core.files import replacing, write_json
 from temporal_degradation.partition.catalogue import KEPT, Catalogue, build_catalogue
 from temporal_degradation.partition.corpora import TestTexts, draw_corpora
 from temporal_degradation.partition.export import export
+from temporal_degradation.partition.settings import Partitioning, Pretraining
 from temporal_degradation.partition.splits import Splits, draw_splits
 from temporal_degradation.partition.timeline import Timeline, place_rows
-from temporal_degradation.presets.registry import find_preset
-from temporal_degradation.presets.task import Task
 from temporal_degradation.reading.records import read_own_files
-from temporal_degradation.reading.sources import Pretraining
 
 Entry = dict[str, Any]
 
@@ -32,12 +30,10 @@ def _blaming(key: str) -> Iterator[None]:
         raise StudyError(f"{key}: {error}") from None
 
 
-def _catalogue_task(task: Task, spool: IO[bytes]) -> Catalogue:
+def _catalogue_task(task: Partitioning, spool: IO[bytes]) -> Catalogue:
     labels = task.labels if task.type == "classification" else None
-    if task.preset:
-        return build_catalogue(find_preset(task.preset).read(task), task, spool, labels)
-    catalogue = build_catalogue(read_own_files(task, task.type), task, spool, labels)
-    for old, new in task.labels.items():
+    catalogue = build_catalogue(task.read(), task, spool, labels)
+    for old, new in task.own_labels().items():
         if new and new not in catalogue.labels:
             raise StudyError(
                 f"labels: no row has the label {old!r}. {suggest(old, catalogue.labels[1:])}"
@@ -102,7 +98,7 @@ def _write_corpora(
 
 def partition(
     name: str,
-    task: Task,
+    task: Partitioning,
     seeds: list[int],
     pretraining: dict[str, Pretraining],
     shuffle: bool,

@@ -8,8 +8,8 @@ from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import lottery
 from temporal_degradation.core.periods import Period
 from temporal_degradation.partition.catalogue import DEV, KEPT, TEST, TRAIN, Catalogue
+from temporal_degradation.partition.settings import Partitioning
 from temporal_degradation.partition.timeline import Timeline
-from temporal_degradation.presets.task import Task
 
 Rows = np.ndarray  # positions in the catalogue
 
@@ -22,7 +22,7 @@ class Splits:
 
 
 class _Sampler:
-    def __init__(self, catalogue: Catalogue, timeline: Timeline, task: Task) -> None:
+    def __init__(self, catalogue: Catalogue, timeline: Timeline, task: Partitioning) -> None:
         self.catalogue, self.timeline, self.task = catalogue, timeline, task
         kept = np.flatnonzero(catalogue.fate == KEPT)
         self.classes = np.unique(catalogue.label[kept])
@@ -118,7 +118,9 @@ def _drop_leaks(catalogue: Catalogue, test_rows: Rows) -> None:
         catalogue.drop(learnable & shared, "group_in_test")
 
 
-def draw_splits(catalogue: Catalogue, timeline: Timeline, task: Task, seeds: list[int]) -> Splits:
+def draw_splits(
+    catalogue: Catalogue, timeline: Timeline, task: Partitioning, seeds: list[int]
+) -> Splits:
     sampler = _Sampler(catalogue, timeline, task)
     pools = sampler.pools(TEST)
     wanted = None if task.test_size == "all" else task.test_size

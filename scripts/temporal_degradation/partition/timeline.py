@@ -10,7 +10,7 @@ from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import lottery
 from temporal_degradation.core.periods import Period, parse_period
 from temporal_degradation.partition.catalogue import DEV, KEPT, TEST, Catalogue
-from temporal_degradation.presets.task import Task
+from temporal_degradation.partition.settings import Partitioning
 
 OUTSIDE = -1
 
@@ -89,7 +89,7 @@ def shuffled(
     return result
 
 
-def place_rows(catalogue: Catalogue, task: Task, shuffle: bool) -> Timeline:
+def place_rows(catalogue: Catalogue, task: Partitioning, shuffle: bool) -> Timeline:
     """Rows outside the periods and duplicates are marked as dropped in the catalogue."""
     usable = catalogue.fate == KEPT
     if not usable.any():

@@ -1,46 +1,20 @@
-"""The settings of a task."""
+"""All the settings of a task, of which a preset can give the defaults and the reader."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from typing import Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag, model_validator
+from pydantic import model_validator
 
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.core.labels import composed
-from temporal_degradation.core.settings import AnyCase, Count, Natural, PeriodList, Strings
+from temporal_degradation.core.settings import Strings
+from temporal_degradation.partition.settings import Partitioning
 from temporal_degradation.presets.registry import find_preset
-from temporal_degradation.reading.sources import DatedSource, find_files
-
-TaskType = Annotated[Literal["classification", "summarization"], AnyCase]
+from temporal_degradation.reading.tables import Batch
 
 
-def _kind_of_periods(value: Any) -> str:
-    return "[unit]" if isinstance(value, str) and not value[:1].isdigit() else "[list]"
-
-
-# The tags stand in brackets so that error messages can tell them from keys.
-Periods = Annotated[
-    Annotated[Literal["year", "quarter", "month"], AnyCase, Tag("[unit]")]
-    | Annotated[PeriodList, Tag("[list]")],
-    Discriminator(_kind_of_periods),
-]
-Label = Annotated[
-    str,
-    BeforeValidator(lambda x: str(x).lower() if isinstance(x, bool) else x),
-    AfterValidator(composed),
-]
-
-
-class Task(DatedSource):
-    type: TaskType
+class Task(Partitioning):
     preset: str | None = None
     texts: Strings = []
-    periods: Periods = "year"
-    train_periods: Periods | None = None
-    train_size: Count | None = None
-    test_size: Annotated[Count | Literal["all"] | None, AnyCase] = None
-    dev_size: Natural = 1000
-    balance: bool = False
-    labels: dict[Label, Label] = {}
     rouge_tokenizer: Literal["unicode", "rouge-score"] = "unicode"
     shuffled_control: bool = False
 
@@ -64,4 +38,10 @@ class Task(DatedSource):
     def files(self) -> list[str]:
         if self.preset:
             return find_preset(self.preset).files(self)
-        return find_files(self.source)
+        return super().files()
+
+    def read(self) -> Iterator[Batch]:
+        return find_preset(self.preset).read(self) if self.preset else super().read()
+
+    def own_labels(self) -> dict[str, str]:
+        return {} if self.preset else self.labels

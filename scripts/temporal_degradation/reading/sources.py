@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import field_validator
 
 from temporal_degradation.core.errors import StudyError, suggest
-from temporal_degradation.core.settings import AnyCase, Count, PeriodList, Settings, Strings
+from temporal_degradation.core.settings import AnyCase, Settings, Strings
 
 
 def find_files(patterns: list[str]) -> list[str]:
@@ -75,17 +75,3 @@ class DatedSource(Source):
     columns: Columns = Columns()
     date_order: Annotated[Literal["day-first", "month-first", "year-first"] | None, AnyCase] = None
     date_format: str | None = None
-
-
-class Pretraining(DatedSource):
-    """Without a `source`, the corpus is the task's own non-test text."""
-
-    cutoffs: PeriodList
-    size: Count | None = None
-
-
-class ScoreTable(Source):
-    source: Strings
-    percent: bool | Strings = False
-    lower_is_better: bool | Strings = False
-    citation: str = ""

@@ -12,8 +12,8 @@ from temporal_degradation.core.settings import Name, Natural, OneOrMore, Setting
 from temporal_degradation.models.base import Backend
 from temporal_degradation.models.registry import build_backend
 from temporal_degradation.presets.task import Task
-from temporal_degradation.reading.sources import ScoreTable
 from temporal_degradation.store.paths import COMPUTED
+from temporal_degradation.study.score_tables import ScoreTable
 
 CONTROL_SUFFIX = "-shuffled"
 

@@ -51,6 +51,7 @@ class Fingerprints:
     def partition(self, name: str) -> str:
         task, corpora = self._study.task(name), self._plan.corpora(name)
         readers = [find_preset(task.preset).read.__module__] if task.preset else []
+        readers.append(type(task).__module__)
         return digest(
             {
                 "settings": task.model_dump(

@@ -5,7 +5,7 @@ from itertools import product
 
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, listing
-from temporal_degradation.reading.sources import Pretraining
+from temporal_degradation.partition.settings import Pretraining
 from temporal_degradation.store.manifest import Manifest
 from temporal_degradation.store.paths import DOWNLOAD, FIT, NONE, PRETRAINED, Cell
 from temporal_degradation.study.config import Study
