@@ -4,10 +4,10 @@ from pathlib import Path
 
 from temporal_degradation.core.files import read_json, write_json
 from temporal_degradation.models.base import Job
-from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.holdout import split_for_selection
 from temporal_degradation.models.neural.network import Network
 from temporal_degradation.models.neural.objectives import Classification, Objective, Summarization
+from temporal_degradation.models.neural.settings import NeuralSettings
 from temporal_degradation.models.neural.training import default_epochs, default_learning_rate, train
 from temporal_degradation.store.notes import Noted
 from temporal_degradation.store.samples import Examples, Texts
@@ -19,7 +19,7 @@ def _objective(network: Network, labels: list[str]) -> Objective:
     return Classification(network, labels) if labels else Summarization(network)
 
 
-def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folder: Path) -> None:
+def fit(settings: NeuralSettings, job: Job, sample: Examples, dev: Examples, folder: Path) -> None:
     network = Network(settings, job, job.pretrained)
     seen = sorted(set(sample.targets())) if job.task_type == "classification" else []
     labels = list(job.head_labels) or seen
@@ -41,7 +41,7 @@ def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folde
     )
 
 
-def _load(settings: Transformers, job: Job) -> Objective:
+def _load(settings: NeuralSettings, job: Job) -> Objective:
     network = Network(settings, job, job.pretrained)
     labels = read_json(f"{job.weights}/training.json")["labels"] if job.weights else []
     objective = _objective(network, labels)
@@ -53,7 +53,7 @@ def _load(settings: Transformers, job: Job) -> Objective:
     return objective
 
 
-def predict(settings: Transformers, job: Job, test: Texts) -> Noted:
+def predict(settings: NeuralSettings, job: Job, test: Texts) -> Noted:
     """Always from the saved weights, so that a cell is the same whichever job predicts it."""
     if job.weights not in _loaded:
         _loaded[job.weights] = _load(settings, job)

@@ -8,8 +8,8 @@ from filelock import FileLock
 
 from temporal_degradation.core.files import read_json, replacing, write_json
 from temporal_degradation.models.base import Job
-from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.holdout import split_for_selection
+from temporal_degradation.models.neural.settings import NeuralSettings
 from temporal_degradation.models.storage import load_shared, save
 from temporal_degradation.store.notes import Noted, Notes, Truncation
 from temporal_degradation.store.samples import Examples, Texts
@@ -19,7 +19,7 @@ STRENGTHS = (0.001, 0.01, 0.1, 1.0)  # scikit-learn's C, chosen on dev
 _encoders: dict[str, Any] = {}
 
 
-def _embed(settings: Transformers, job: Job, texts: list[str]) -> dict[str, Any]:
+def _embed(settings: NeuralSettings, job: Job, texts: list[str]) -> dict[str, Any]:
     """The mean of the last layer over a text's tokens."""
     from temporal_degradation.models.neural.network import ENCODER_DECODER, Network
 
@@ -42,7 +42,7 @@ def _embed(settings: Transformers, job: Job, texts: list[str]) -> dict[str, Any]
     }
 
 
-def _embedded(settings: Transformers, job: Job, sample: Texts) -> dict[str, np.ndarray]:
+def _embedded(settings: NeuralSettings, job: Job, sample: Texts) -> dict[str, np.ndarray]:
     folder = Path("results/embeddings", job.cell.task, job.cell.model, job.start_fingerprint)
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{sample.digest}.npz"
@@ -59,7 +59,7 @@ def _truncation(embedded: dict[str, np.ndarray]) -> Truncation:
     return {"rows": len(embedded["vectors"]), "truncated": int(embedded["truncated"])}
 
 
-def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folder: Path) -> None:
+def fit(settings: NeuralSettings, job: Job, sample: Examples, dev: Examples, folder: Path) -> None:
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
@@ -78,7 +78,7 @@ def fit(settings: Transformers, job: Job, sample: Examples, dev: Examples, folde
     write_json(folder / "training.json", {"truncation": {"train": _truncation(embedded)}})
 
 
-def predict(settings: Transformers, job: Job, test: Texts) -> Noted:
+def predict(settings: NeuralSettings, job: Job, test: Texts) -> Noted:
     embedded = _embedded(settings, job, test)
     trained_on = read_json(f"{job.weights}/training.json")["truncation"]
     notes: Notes = {

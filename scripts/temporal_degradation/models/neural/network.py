@@ -11,7 +11,7 @@ import transformers
 
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.base import Job
-from temporal_degradation.models.neural.backend import Transformers
+from temporal_degradation.models.neural.settings import NeuralSettings
 from temporal_degradation.models.neural.weights import load_weights
 from temporal_degradation.models.progress import Progress
 from temporal_degradation.store.notes import Truncation
@@ -56,7 +56,7 @@ def _positions(config: Any, tokenizer: Any) -> int:
 
 
 class Network:
-    def __init__(self, settings: Transformers, job: Job, pretrained: str | None) -> None:
+    def __init__(self, settings: NeuralSettings, job: Job, pretrained: str | None) -> None:
         transformers.logging.disable_progress_bar()
         transformers.set_seed(job.seed)
         self.settings, self.job, self.device = settings, job, _device()

@@ -4,9 +4,9 @@ import random
 from pathlib import Path
 
 from temporal_degradation.models.base import Job
-from temporal_degradation.models.neural.backend import Transformers
 from temporal_degradation.models.neural.network import DECODER, ENCODER, IGNORED, Encoded, Network
 from temporal_degradation.models.neural.objectives import Summarization
+from temporal_degradation.models.neural.settings import NeuralSettings
 from temporal_degradation.models.neural.training import default_learning_rate, train
 from temporal_degradation.store.samples import Texts
 
@@ -43,7 +43,7 @@ def _examples(network: Network, texts: list[str], passes: int) -> list[Encoded]:
     ]
 
 
-def pretrain(settings: Transformers, job: Job, corpus: Texts, folder: Path) -> None:
+def pretrain(settings: NeuralSettings, job: Job, corpus: Texts, folder: Path) -> None:
     network = Network(settings, job, None)
     if job.task_type == "summarization":
         Summarization(network)  # which refuses now what the fits would refuse afterwards
