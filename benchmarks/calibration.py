@@ -19,7 +19,7 @@ from temporal_degradation.analysis.grid import Grid
 from temporal_degradation.core.periods import Period, parse_period
 from temporal_degradation.models.classical.features import Features
 from temporal_degradation.models.classical.tfidf import Counts, Tfidf, count_texts
-from temporal_degradation.tasks.metrics import macro_f1
+from temporal_degradation.tasks.metrics.registry import METRICS
 
 TRAIN_ROWS = 1000
 FEATURES = Features(sublinear_tf=True)
@@ -74,7 +74,12 @@ def no_drift_study(
         (row,), staleness = analyse_grid(grids[name])
         f1 = [
             np.array(
-                [[macro_f1.measure(truth.tolist(), fit.tolist()).per_example for fit in by_fit]]
+                [
+                    [
+                        METRICS["macro_f1"].measure(truth.tolist(), fit.tolist()).per_example
+                        for fit in by_fit
+                    ]
+                ]
             )
             for truth, by_fit in columns
         ]

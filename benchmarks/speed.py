@@ -109,6 +109,7 @@ def rouge(folder: Path, config: Config, repeats: int) -> None:
     from rouge_score_rs.rouge_scorer import RougeScorer as RustScorer
 
     from temporal_degradation.tasks.metrics import rouge as ours
+    from temporal_degradation.tasks.metrics.registry import METRICS
 
     study = write_study(folder / "rouge", config | {"models": {"nearest": MODELS["nearest"]}})
     cold_run(study)
@@ -116,7 +117,9 @@ def rouge(folder: Path, config: Config, repeats: int) -> None:
     grid = json.dumps([(list(table.target), list(table.prediction)) for table in tables])
     python, rust = (kind(["rougeL"], use_stemmer=True) for kind in (RougeScorer, RustScorer))
     ways: dict[str, Callable[[list[str], list[str]], list[float]]] = {
-        "ours": lambda t, p: ours.measure(t, p, "rouge-score").per_example.tolist(),
+        "ours": lambda t, p: (
+            METRICS["rougeL"].measure(t, p, rouge_tokenizer="rouge-score").per_example.tolist()
+        ),
         "rouge-score-rs": lambda t, p: [s["rougeL"].fmeasure for s in rust.score_batch(t, p)],
         "rouge-score": lambda t, p: [
             python.score(*x)["rougeL"].fmeasure for x in zip(t, p, strict=True)

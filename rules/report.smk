@@ -14,7 +14,14 @@ rule analyse:
     params:
         fingerprint=made_by("analysis.jobs"),
     run:
-        in_worker(log, "analysis.jobs:analyse_model", wildcards.task, input.scores, output.analysis)
+        in_worker(
+            log,
+            "analysis.jobs:analyse_model",
+            wildcards.task,
+            STUDY.task(wildcards.task).kind,
+            input.scores,
+            output.analysis,
+        )
 
 
 rule compare:

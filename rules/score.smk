@@ -34,7 +34,13 @@ rule gather:
     params:
         fingerprint=of_cell(grid_fingerprint),
     run:
-        in_worker(log, "analysis.gathering:gather", score_fingerprints(cell_of(wildcards)), output.scores)
+        in_worker(
+            log,
+            "analysis.gathering:gather",
+            score_fingerprints(cell_of(wildcards)),
+            STUDY.task(wildcards.task).primary_metric,
+            output.scores,
+        )
 
 
 rule read_score_table:

@@ -91,6 +91,12 @@ def before_first_job():
 
 def show_td_table():
     if any(job.rule.name == "degradation" for job in workflow.dag.jobs):
-        logger.info(td_table("results/degradation.csv", ORIGIN_MARKS))
+        logger.info(
+            td_table(
+                "results/degradation.csv",
+                ORIGIN_MARKS,
+                {t: STUDY.task(t).primary_metric for t in STUDY.models_by_task},
+            )
+        )
         for note in model_warnings(filter(os.path.exists, for_models(f"{ANALYSIS}/scores.json"))):
             logger.warning(note)

@@ -18,6 +18,7 @@ from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural import finetuning
 from temporal_degradation.models.registry import build_backend
 from temporal_degradation.store.paths import Cell
+from temporal_degradation.tasks.registry import TASK_TYPES
 
 COLOURS = ["blue", "green", "red", "yellow"]
 FILLERS = [f"w{letter}" for letter in "abcdefghijkl"]
@@ -135,7 +136,7 @@ def run_cell(checkpoint, task="classification", rows=None, **settings):
     folder = Path(mkdtemp(dir=Path.cwd()))
     job = Job(
         Cell("t", "m"),
-        task,
+        TASK_TYPES[task],
         "fingerprint",
         start=str(checkpoint),
         start_fingerprint=folder.name,

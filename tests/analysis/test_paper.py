@@ -6,7 +6,7 @@ import pytest
 
 from support import ROOT
 from temporal_degradation import analyse
-from temporal_degradation.analysis.tables import group_into_grids
+from temporal_degradation.analysis.tables import group_into_grids, our_scale
 from temporal_degradation.report.curves import relative_scores_by_gap
 
 # TD and r as Table 2 prints them, then as Appendix C.4 defines them.
@@ -78,6 +78,6 @@ def test_table_2(rows, key):
 
 def test_figure_4():
     assert len(CELLS) == 944
-    grids = group_into_grids(CELLS.query("model == 'LM-XL'").to_dict("records"))
+    grids = group_into_grids(CELLS.query("model == 'LM-XL'").to_dict("records"), our_scale)
     means = {gap: np.mean(found) for gap, found in relative_scores_by_gap(grids.values()).items()}
     assert means == pytest.approx(FIGURE_4, abs=0.03)

@@ -113,7 +113,9 @@ def test_edited_code_reruns_what_it_makes(study, tmp_path):
     assert edit("models/classical/classifier.py") == ((3, 9, 9), {"svm"})
     assert edit("models/classical/similarity.py") == ((3, 9, 9), {"nearest"})
     assert edit("tasks/metrics/rouge.py") == ((0, 0, 21), {"lead", "nearest", "extractive"})
-    assert edit("tasks/metrics/accuracy.py", "float(correct.mean())", "0.25") == (
+    assert edit(
+        "tasks/metrics/accuracy.py", "predictions), float)", "predictions), float) * 0 + 0.25"
+    ) == (
         (0, 0, 9),
         {"svm"},
     )

@@ -10,7 +10,8 @@ from rouge_score.rouge_scorer import RougeScorer
 from sklearn.metrics import accuracy_score, f1_score
 
 from temporal_degradation.presets.task import Task
-from temporal_degradation.tasks.metrics import accuracy, macro_f1, rouge
+from temporal_degradation.tasks.metrics import rouge
+from temporal_degradation.tasks.metrics.registry import METRICS
 
 labels = st.sampled_from(["a", "b", "NA", "007", "7"])
 ENGLISH = "running runs The dying skies U.S. it's it’s “quoted” a—dash 3.5 x² ½ €5 1\ufe0f\u20e3 1"
@@ -34,15 +35,17 @@ def reference_scores(pairs):
 @given(st.lists(st.tuples(labels, labels), min_size=1, max_size=50))
 def test_classification_equals_scikit_learn(pairs):
     targets, predictions = zip(*pairs, strict=True)
-    assert accuracy.measure(targets, predictions).score == accuracy_score(targets, predictions)
-    f1 = macro_f1.measure(targets, predictions)
+    assert METRICS["accuracy"].measure(targets, predictions).score == accuracy_score(
+        targets, predictions
+    )
+    f1 = METRICS["macro_f1"].measure(targets, predictions)
     assert f1.score == pytest.approx(f1_score(targets, predictions, average="macro"), abs=1e-12)
     assert f1.per_example.mean() == pytest.approx(f1.score)
 
 
 def test_an_unmatched_answer_is_wrong_but_no_class():
     targets, predictions = ["a", "a", "b"], ["a", "", "b"]
-    f1 = macro_f1.measure(targets, predictions)
+    f1 = METRICS["macro_f1"].measure(targets, predictions)
     assert f1.score == pytest.approx(
         f1_score(targets, predictions, labels=["a", "b"], average="macro")
     )
@@ -55,20 +58,24 @@ def test_macro_f1_has_the_standard_error_of_a_bootstrap():
     predictions = np.where(draw.random(600) < 0.6, targets, draw.choice(list("abc"), 600))
     samples = draw.integers(600, size=(400, 600))
     spread = np.std([f1_score(targets[i], predictions[i], average="macro") for i in samples])
-    ours = macro_f1.measure(list(targets), list(predictions)).per_example
+    ours = METRICS["macro_f1"].measure(list(targets), list(predictions)).per_example
     assert ours.std() / np.sqrt(600) == pytest.approx(spread, rel=0.1)
 
 
 @given(st.lists(st.tuples(english, english), min_size=1, max_size=8))
 def test_rouge_equals_rouge_score_where_every_letter_is_from_a_to_z(pairs):
     rouge.forget()
-    assert rouge.measure(*zip(*pairs, strict=True)).per_example.tolist() == reference_scores(pairs)
+    assert METRICS["rougeL"].measure(
+        *zip(*pairs, strict=True)
+    ).per_example.tolist() == reference_scores(pairs)
 
 
 @given(st.lists(st.tuples(any_text, any_text), min_size=1, max_size=8))
 def test_the_rouge_score_tokenizer_equals_it_on_any_text(pairs):
-    rouge.measure(*zip(*pairs, strict=True))  # what the other tokenizer remembers must not count
-    ours = rouge.measure(*zip(*pairs, strict=True), rouge_tokenizer="rouge-score")
+    METRICS["rougeL"].measure(
+        *zip(*pairs, strict=True)
+    )  # what the other tokenizer remembers must not count
+    ours = METRICS["rougeL"].measure(*zip(*pairs, strict=True), rouge_tokenizer="rouge-score")
     assert ours.per_example.tolist() == reference_scores(pairs)
 
 
@@ -76,8 +83,8 @@ def test_the_rouge_score_tokenizer_equals_it_on_any_text(pairs):
 def test_every_letter_counts(letters):
     one, other = (normalize("NFKC", letter).casefold() for letter in letters)
     assume(one != other)
-    assert rouge.measure([letters[0]], [letters[0]]).score == 1
-    assert rouge.measure([f"an old b{letters[0]}"], [f"an old b{letters[1]}"]).score < 1
+    assert METRICS["rougeL"].measure([letters[0]], [letters[0]]).score == 1
+    assert METRICS["rougeL"].measure([f"an old b{letters[0]}"], [f"an old b{letters[1]}"]).score < 1
 
 
 def test_only_the_papers_summaries_keep_rouge_scores_tokenizer():
@@ -103,10 +110,12 @@ def test_only_the_papers_summaries_keep_rouge_scores_tokenizer():
     ],
 )
 def test_accents_and_other_scripts_are_scored_on_their_words(target, prediction, expected):
-    assert rouge.measure([target], [prediction]).score == pytest.approx(expected)
+    assert METRICS["rougeL"].measure([target], [prediction]).score == pytest.approx(expected)
 
 
 def test_forgetting_changes_no_score(monkeypatch):
     pairs = [(f"cats {i} ran", f"cat {i % 3} runs") for i in range(2500)]
     monkeypatch.setattr(rouge, "_MOST_REMEMBERED", 10)
-    assert rouge.measure(*zip(*pairs, strict=True)).per_example.tolist() == reference_scores(pairs)
+    assert METRICS["rougeL"].measure(
+        *zip(*pairs, strict=True)
+    ).per_example.tolist() == reference_scores(pairs)

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from temporal_degradation.analysis.score_table import COLUMNS as SCORE_COLUMNS
-from temporal_degradation.analysis.score_table import Choice, applies, read_scores
+from temporal_degradation.analysis.score_table import Choice, read_scores, table_scale
 from temporal_degradation.analysis.tables import analyse_grids, compare_grids, group_into_grids
 from temporal_degradation.reading.tables import Batch, typed_batch
 from temporal_degradation.store.columns import COLUMNS
@@ -62,7 +62,7 @@ def analyse(
         scores.groupby(scores["origin"].fillna(origin)) if has_origins else [(origin, scores)]
     ):
         rows = read_scores([_as_batch(part)], _choice(percent), lower)
-        grids = group_into_grids(rows, partial(applies, lower))
+        grids = group_into_grids(rows, partial(table_scale, lower))
         found = analyse_grids(str(name), grids) | {"comparisons": compare_grids(str(name), grids)}
         for table, new_rows in found.items():
             tables[table] += new_rows

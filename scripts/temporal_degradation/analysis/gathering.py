@@ -38,7 +38,7 @@ def _used(notes: dict[Cell, Notes]) -> dict[str, str]:
     return {name: " or ".join(sorted(found)) for name, found in values.items()}
 
 
-def gather(fingerprints: dict[str, str], output: str) -> None:
+def gather(fingerprints: dict[str, str], primary: str, output: str) -> None:
     """`fingerprints` has each score.json, in order, with the fingerprint it must carry."""
     rows, settings, notes, counts = [], {}, {}, Counter[str]()
     for path, fingerprint in fingerprints.items():
@@ -55,4 +55,4 @@ def gather(fingerprints: dict[str, str], output: str) -> None:
         ]
     content = {"scores": rows, "settings": settings, "truncation": _truncation(notes), **counts}
     # Predictions can change without moving a score, and the intervals must follow them.
-    write_json(output, content | {"used": _used(notes), "files": fingerprints})
+    write_json(output, content | {"primary": primary, "used": _used(notes), "files": fingerprints})

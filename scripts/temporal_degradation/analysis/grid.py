@@ -78,12 +78,12 @@ class Grid:
     pretrain: list[Period]  # empty if the axis is absent; `scores` then has one entry on it
     train: list[Period]
     evaluation: list[Period]
-    lower_is_better: bool = False
+    points_per_score: int = 100  # negative if lower is better
     examples: list[np.ndarray] | None = None
     groups: list[np.ndarray] | None = None
 
     @classmethod
-    def from_rows(cls, rows: Iterable[Mapping[str, Any]], lower_is_better: bool = False) -> "Grid":
+    def from_rows(cls, rows: Iterable[Mapping[str, Any]], points_per_score: int = 100) -> "Grid":
         rows = list(rows)
         axes, index = [], []
         for column in PERIOD_COLUMNS:
@@ -95,15 +95,15 @@ class Grid:
         by_seed = np.full((len(seeds), *(max(len(axis), 1) for axis in axes)), np.nan)
         by_seed[[seeds[row.get("seed")] for row in rows], *index] = [row["score"] for row in rows]
         scores = _mean_over_seeds(by_seed)
-        return cls(scores, axes[0], axes[1], axes[2], lower_is_better)
+        return cls(scores, axes[0], axes[1], axes[2], points_per_score)
 
     @property
     def axes(self) -> list[str]:
         return [FINETUNING] * bool(self.train) + [PRETRAINING] * bool(self.pretrain)
 
     @property
-    def points_per_score(self) -> int:
-        return -100 if self.lower_is_better else 100
+    def lower_is_better(self) -> bool:
+        return self.points_per_score < 0
 
     def along(self, axis: str) -> View:
         factor = self.points_per_score

@@ -8,12 +8,13 @@ import numpy as np
 from temporal_degradation.analysis.degradation import POINTS
 from temporal_degradation.analysis.grid import FINETUNING, Grid
 from temporal_degradation.analysis.label_shift import label_shift_td
-from temporal_degradation.analysis.score_table import COLUMNS, applies, read_scores
+from temporal_degradation.analysis.score_table import COLUMNS, applies, read_scores, table_scale
 from temporal_degradation.analysis.tables import (
     GridKey,
     analyse_grids,
     compare_grids,
     group_into_grids,
+    our_scale,
 )
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import read_json, write_json
@@ -22,12 +23,13 @@ from temporal_degradation.store.manifest import Manifest
 from temporal_degradation.store.paths import COMPUTED
 from temporal_degradation.store.samples import read_sample
 from temporal_degradation.study.score_tables import ScoreTable
+from temporal_degradation.tasks.base import TaskType
 from temporal_degradation.tasks.scoring import unpack
 
 
 def _grids_with_examples(gathered: str, manifest: Manifest) -> dict[GridKey, Grid]:
     content = read_json(gathered)
-    grids = group_into_grids(content["scores"])
+    grids = group_into_grids(content["scores"], our_scale)
     tests = manifest.test_sets
     groups = [read_sample(test, ["group"])["group"].to_numpy() for test in tests]
     layout = next(iter(grids.values()))
@@ -45,10 +47,11 @@ def _grids_with_examples(gathered: str, manifest: Manifest) -> dict[GridKey, Gri
     return {key: replace(g, examples=examples[key[2]], groups=groups) for key, g in grids.items()}
 
 
-def analyse_model(task: str, gathered: str, output: str) -> None:
+def analyse_model(task: str, kind: TaskType, gathered: str, output: str) -> None:
     manifest = Manifest(task)
-    tables = analyse_grids(COMPUTED, _grids_with_examples(gathered, manifest))
-    shift = label_shift_td(manifest) if manifest.labels else {}
+    grids = _grids_with_examples(gathered, manifest)
+    tables = analyse_grids(COMPUTED, grids)
+    shift = {m: label_shift_td(manifest, kind, m) for _, _, m in grids if kind.has_labels}
     for row in tables["degradation"]:
         if (row["axis"], row["convention"]) == (FINETUNING, POINTS):
             row["td_label_shift"] = shift.get(row["metric"])
@@ -76,7 +79,10 @@ def read_score_table(name: str, table: ScoreTable, output: str) -> None:
 
 def load_grids(gathered: str) -> dict[GridKey, Grid]:
     content = read_json(gathered)
-    return group_into_grids(content["scores"], partial(applies, content.get("lower_is_better", [])))
+    lower = content.get("lower_is_better")  # a score table says so itself
+    return group_into_grids(
+        content["scores"], our_scale if lower is None else partial(table_scale, lower)
+    )
 
 
 def analyse_score_table(name: str, gathered: str, output: str) -> None:

@@ -33,6 +33,10 @@ def applies(choice: Choice, metric: str) -> bool:
     return metric.casefold() in (metric_name(name).casefold() for name in choice)
 
 
+def table_scale(lower_is_better: Choice, metric: str) -> int:
+    return -100 if applies(lower_is_better, metric) else 100
+
+
 def _score(written: str, metric: str, percent: Choice) -> float:
     text = written.removesuffix("%").strip().replace("−", "-")
     if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text) and not _BOUNDED.search(metric):

@@ -63,7 +63,7 @@ class Dispatcher:
         needs_all_tests = model.looks_ahead or not model.follows_partitions
         return Job(
             cell=cell,
-            task_type=self._study.task(cell.task).type,
+            task_type=self._study.task(cell.task).kind,
             fingerprint=fingerprint,
             start=downloads[0] if downloads else model.checkpoint_for(cell.pretrain),
             start_fingerprint=self._fingerprints.start(cell),
@@ -137,9 +137,8 @@ class Dispatcher:
     def score(self, cell: Cell, output: str, log: str) -> None:
         task = self._study.task(cell.task)
         fingerprints = (self._fingerprints.predict(cell), self._fingerprints.score(cell))
-        options = {"rouge_tokenizer": task.rouge_tokenizer}
         predictions = f"{cell.path(CELL)}/predictions.parquet"
         call = Call(
-            "tasks.scoring:score", (cell, task.type, options, predictions, fingerprints, output)
+            "tasks.scoring:score", (cell, task.scoring(), predictions, fingerprints, output)
         )
         self._pool.run(call, log, (cell.task, cell.train, cell.seed))

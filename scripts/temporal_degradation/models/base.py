@@ -21,6 +21,7 @@ from temporal_degradation.reading.sources import find_files
 from temporal_degradation.store.notes import Noted
 from temporal_degradation.store.paths import NONE, Cell
 from temporal_degradation.store.samples import Examples, Texts
+from temporal_degradation.tasks.base import TaskType
 
 STAGES = ("pretrain", "fit", "predict")
 
@@ -34,7 +35,7 @@ class Job:
     """What a back end is told about the pretraining, fit or cell at hand."""
 
     cell: Cell
-    task_type: str
+    task_type: TaskType
     fingerprint: str
     start: str | None = None  # the checkpoint, as a name or a folder
     start_fingerprint: str = ""

@@ -113,6 +113,7 @@ def predict(
                 f"No prediction is one of the task's labels: the first is {answers[0][:80]!r}, "
                 f"and the labels are like {job.labels[0]!r}."
             )
+    columns["prediction"] = pa.array(columns["prediction"], job.task_type.prediction_type())
     table = pa.table(columns, metadata={"fingerprint": job.fingerprint, "notes": json.dumps(notes)})
     with replacing(output) as partial:
         pq.write_table(table, partial, use_dictionary=False, write_statistics=False)

@@ -12,6 +12,7 @@ from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import hash_strings, lottery, normalised
 from temporal_degradation.core.labels import composed, loose_spelling
+from temporal_degradation.partition.settings import Partitioning
 from temporal_degradation.reading.date_column import NO_DATE, DateColumn
 from temporal_degradation.reading.sources import DatedSource
 from temporal_degradation.reading.tables import Batch
@@ -24,8 +25,6 @@ _SIDE_OF_NAME = {
     **dict.fromkeys(("test", "testing"), TEST),
 }
 _SIDE_OF_TENTH = np.array([TEST] * 2 + [DEV] + [TRAIN] * 7, np.int8)
-_SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
-_SPOOLED = pa.schema([("text", pa.string()), ("target", pa.string())])
 
 
 @dataclass
@@ -104,19 +103,17 @@ def _refuse_lookalike_labels(labels: Iterable[str], declared: Iterable[str]) -> 
             )
 
 
-def build_catalogue(
-    batches: Iterable[Batch],
-    source: DatedSource,
-    spool: IO[bytes],
-    renamed_labels: Mapping[str, str] | None = None,
-) -> Catalogue:
-    """`renamed_labels` is None unless the targets are labels."""
+def build_catalogue(batches: Iterable[Batch], source: DatedSource, spool: IO[bytes]) -> Catalogue:
+    """A source that is no task is a corpus, which has no targets."""
+    kind, renamed = (source.kind, source.labels) if isinstance(source, Partitioning) else (None, {})
+    schema = pa.schema(
+        [("text", pa.string()), ("target", kind.target_type() if kind else pa.string())]
+    )
     dates, parts, ids = DateColumn(source), defaultdict(list), []
     labels, reasons = {"": 0}, {"": KEPT, "empty_text": 1, "no_label": 2, "no_date": 3}
     roles_by_file: dict[str, set[str]] = {}
-    renames = dict.fromkeys(_SPREADSHEET_ERRORS, "") | dict(renamed_labels or {})
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with pa.ipc.new_stream(spool, _SPOOLED, options=options) as writer:
+    with pa.ipc.new_stream(spool, schema, options=options) as writer:
         for batch in batches:
             roles_by_file[batch.path] = set(batch.columns)
             blank = [""] * len(batch.rows)
@@ -125,9 +122,8 @@ def build_catalogue(
                 for role in ("text", "target", "group")
             )
             row_id = list(map(str.strip, batch.columns.get("id", blank)))
-            if renamed_labels is not None:
-                target = [renames.get(label, label) for label in target]
-            parts["label"].append(_encode(blank if renamed_labels is None else target, labels))
+            target = kind.read_targets(target, renamed) if kind else target
+            parts["label"].append(_encode(target if kind and kind.has_labels else blank, labels))
             if len(labels) > limits.LABELS + 1:
                 raise StudyError(
                     f"{batch.path}: the target has over {limits.LABELS:,} distinct labels, which "
@@ -152,11 +148,11 @@ def build_catalogue(
             ):
                 parts[name].append(array)
             ids.append(pa.array(row_id, pa.string()))
-            writer.write_batch(pa.record_batch([text, target], schema=_SPOOLED))
+            writer.write_batch(pa.record_batch([text, target], schema=schema))
     if not ids:
         raise StudyError(f"{listing(source.source)}: there are no rows.")
     _refuse_uneven_files(roles_by_file)
-    _refuse_lookalike_labels(labels, (renamed_labels or {}).values())
+    _refuse_lookalike_labels(labels, renamed.values())
     arrays = {name: np.concatenate(chunks) for name, chunks in parts.items()}
     # Labels are numbered in alphabetical order, so that the order of the rows leaves no trace.
     rank = {label: position for position, label in enumerate(sorted(labels))}

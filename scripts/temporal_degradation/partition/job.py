@@ -31,8 +31,7 @@ def _blaming(key: str) -> Iterator[None]:
 
 
 def _catalogue_task(task: Partitioning, spool: IO[bytes]) -> Catalogue:
-    labels = task.labels if task.type == "classification" else None
-    catalogue = build_catalogue(task.read(), task, spool, labels)
+    catalogue = build_catalogue(task.read(), task, spool)
     for old, new in task.own_labels().items():
         if new and new not in catalogue.labels:
             raise StudyError(
@@ -114,7 +113,7 @@ def partition(
         manifest = _write_splits(catalogue, splits, folder)
         if pretraining:
             test_rows = np.concatenate(list(splits.test.values()))
-            tests = TestTexts(catalogue, test_rows, with_targets=task.type == "summarization")
+            tests = TestTexts(catalogue, test_rows, with_targets=not task.kind.has_labels)
             manifest["corpora"] = {
                 model: _write_corpora(catalogue, tests, model, settings, shuffle, folder)
                 for model, settings in pretraining.items()

@@ -5,13 +5,20 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag
 
+from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.core.labels import composed
 from temporal_degradation.core.settings import AnyCase, Count, Natural, PeriodList
 from temporal_degradation.reading.records import read_own_files
 from temporal_degradation.reading.sources import DatedSource
 from temporal_degradation.reading.tables import Batch
+from temporal_degradation.tasks.base import TaskType
+from temporal_degradation.tasks.registry import TASK_TYPES
 
-TaskType = Annotated[Literal["classification", "summarization"], AnyCase]
+
+def _known_type(name: str) -> str:
+    if name not in TASK_TYPES:
+        raise StudyError(f"{name!r} is not allowed. {suggest(name, TASK_TYPES)}")
+    return name
 
 
 def _kind_of_periods(value: Any) -> str:
@@ -32,7 +39,7 @@ Label = Annotated[
 
 
 class Partitioning(DatedSource):
-    type: TaskType
+    type: Annotated[str, AnyCase, AfterValidator(_known_type)]
     periods: Periods = "year"
     train_periods: Periods | None = None
     train_size: Count | None = None
@@ -41,8 +48,12 @@ class Partitioning(DatedSource):
     balance: bool = False
     labels: dict[Label, Label] = {}
 
+    @property
+    def kind(self) -> TaskType:
+        return TASK_TYPES[self.type]
+
     def read(self) -> Iterator[Batch]:
-        return read_own_files(self, self.type)
+        return read_own_files(self, self.kind.headers)
 
     def own_labels(self) -> dict[str, str]:
         """The entries of `labels` that the user wrote, and that must match some row."""

@@ -137,7 +137,7 @@ def draw_splits(
     }
     for period, samples in train.items():
         distinct = min(len(np.unique(catalogue.label[rows])) for rows in samples.values())
-        if task.type == "classification" and distinct < 2:
+        if task.kind.has_labels and distinct < 2:
             raise StudyError(
                 f"the {size:,} training rows of {period} all have one label. Raise `train_size`, "
                 "set `balance: true`, or leave the period out or merge it in `periods`. With a "

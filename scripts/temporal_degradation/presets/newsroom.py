@@ -42,7 +42,7 @@ def _read_raw(task: "Task") -> Iterator[Batch]:
         if not {"url", "text", "summary"} <= columns.keys():
             raise StudyError(f"{batch.path}: the rows lack url, text or summary. {HOW_TO_GET}")
         years = [date.strip()[:4] for date in columns["date"]]
-        if task.type == "classification":
+        if task.kind.has_labels:
             hosts = [_HOST.findall(url)[0].lower() for url in columns["url"]]
             columns.setdefault("target", hosts)
             drop = ["" if host in PUBLISHERS.values() else "other_publisher" for host in hosts]
@@ -61,7 +61,7 @@ def _read_raw(task: "Task") -> Iterator[Batch]:
 
 def read(task: "Task") -> Iterator[Batch]:
     if files := luu_files(task.files()):
-        target = "label" if task.type == "classification" else "summary"
+        target = "label" if task.kind.has_labels else "summary"
         return read_luu(files, task, (target,), HOW_TO_GET)
     return _read_raw(task)
 

@@ -11,11 +11,6 @@ from temporal_degradation.reading.formats import read_table
 from temporal_degradation.reading.sources import DatedSource
 from temporal_degradation.reading.tables import Batch, Wanted
 
-TARGET_HEADERS = {
-    "classification": ("target", "label"),
-    "summarization": ("target", "summary"),
-}
-
 
 def wanted_columns(
     source: DatedSource, defaults: Mapping[str, Sequence[str]], required: Collection[str]
@@ -72,12 +67,13 @@ def _refuse_doubtful_names(batches: Iterable[Batch]) -> Iterator[Batch]:
         )
 
 
-def read_own_files(source: DatedSource, task_type: str | None) -> Iterator[Batch]:
-    """With no task type, the rows are an unlabelled corpus."""
+def read_own_files(
+    source: DatedSource, needed: Mapping[str, Sequence[str]] | None
+) -> Iterator[Batch]:
+    """`needed` has a task's roles with their usual headers. Without any, the rows are a corpus."""
     headers: dict[str, Sequence[str]] = {"text": ("text",), "date": ("date", "year")}
-    if task_type:
-        headers |= {role: (role,) for role in ("id", "group", "split")}
-        headers["target"] = TARGET_HEADERS[task_type]
-    required = {"text", "target"} & headers.keys()
+    if needed:
+        headers |= {role: (role,) for role in ("id", "group", "split")} | dict(needed)
+    required = needed.keys() if needed else {"text"}
     batches = read_dated(source.files(), source, wanted_columns(source, headers, required))
     return batches if "date" in source.columns.given() else _refuse_doubtful_names(batches)

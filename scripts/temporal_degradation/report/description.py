@@ -3,8 +3,8 @@
 import platform
 from typing import Any
 
+from temporal_degradation.core.versions import version
 from temporal_degradation.presets.registry import find_preset
-from temporal_degradation.store.digests import version
 from temporal_degradation.study.config import Study
 from temporal_degradation.study.fingerprints import Fingerprints
 

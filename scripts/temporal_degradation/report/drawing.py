@@ -42,7 +42,7 @@ def _draw_grid(key: GridKey, grid: Grid, staleness: list[Row], mark: str, folder
 
 
 def draw_model(gathered: str, analysis: str, folder: str) -> None:
-    primary = read_json(gathered)["scores"][0]["metric"]
+    primary = read_json(gathered)["primary"]
     key, grid = next((key, grid) for key, grid in load_grids(gathered).items() if key[2] == primary)
     _draw_grid(key, grid, read_json(analysis)["staleness"], "", Path(folder))
 

@@ -4,8 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from temporal_degradation.tasks.metrics.registry import METRICS
+
 AXIS_NAMES = {"finetuning": "fine-tuning", "pretraining": "pretraining"}
-METRIC_NAMES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "rougeL": "ROUGE-L"}
+METRIC_NAMES = {name: metric.label for name, metric in METRICS.items()}
 
 
 def origin_mark(citation: str) -> str:

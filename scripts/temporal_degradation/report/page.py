@@ -41,8 +41,8 @@ def _key(row: Row) -> tuple[str, ...]:
 def _subjects(parts: list[dict[str, Any]], tables: Iterable[str]) -> dict[tuple[str, ...], Subject]:
     subjects = {}
     for part in parts:
-        if "files" in part:  # a model's gathered cells; the first row has its primary metric
-            key = _key(part["scores"][0])
+        if "primary" in part:  # a model's gathered cells
+            key = _key(part["scores"][0] | {"metric": part["primary"]})
             folder = Path(FIGURES.format(task=key[1], model=key[2]))
             subjects[key] = Subject(
                 key[1],

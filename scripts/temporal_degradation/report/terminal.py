@@ -30,16 +30,15 @@ def model_warnings(gathered: Iterable[str]) -> Iterator[str]:
         yield from (f"{name}: {caveat}" for caveat in caveats(content))
 
 
-def td_table(path: str, marks: dict[str, str]) -> str:
+def td_table(path: str, marks: dict[str, str], primary: dict[str, str]) -> str:
+    """`primary` has the metric to show for each of the study's tasks."""
     from tabulate import tabulate
 
     tables = defaultdict(list)
     with open(path, encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
-            origin, secondary = (
-                row["origin"],
-                (row["origin"], row["metric"]) == (COMPUTED, "macro_f1"),
-            )
+            origin = row["origin"]
+            secondary = origin == COMPUTED and row["metric"] != primary[row["task"]]
             if row["convention"] == "points" and not secondary:
                 tables[f"{origin}: {marks[origin]}" if origin in marks else "This study"].append(
                     _line(row)

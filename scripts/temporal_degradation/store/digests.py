@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
@@ -84,11 +83,3 @@ def code_digest(*modules: str) -> str:
             digests[module], imports = _own_module(module)
             waiting += imports
     return digest(digests)
-
-
-@cache
-def version(distribution: str) -> str | None:
-    try:
-        return metadata.version(distribution)
-    except metadata.PackageNotFoundError:
-        return None

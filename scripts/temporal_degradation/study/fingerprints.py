@@ -10,19 +10,14 @@ from functools import cache
 from typing import Any
 
 from temporal_degradation.core.labels import loose_spelling
+from temporal_degradation.core.versions import version
 from temporal_degradation.models.neural import hub
 from temporal_degradation.presets.registry import find_preset
 from temporal_degradation.reading.sources import find_files
-from temporal_degradation.store.digests import (
-    code_digest,
-    digest,
-    file_digest,
-    files_digest,
-    version,
-)
+from temporal_degradation.store.digests import code_digest, digest, file_digest, files_digest
 from temporal_degradation.store.paths import NONE, Cell
 from temporal_degradation.study.planning import Plan
-from temporal_degradation.tasks.metrics.registry import LIBRARIES, metric_modules
+from temporal_degradation.tasks.metrics.registry import METRICS
 
 
 class Fingerprints:
@@ -55,7 +50,7 @@ class Fingerprints:
         return digest(
             {
                 "settings": task.model_dump(
-                    mode="json", exclude={"rouge_tokenizer", "shuffled_control"}
+                    mode="json", exclude={"metrics", "rouge_tokenizer", "shuffled_control"}
                 ),
                 "columns": task.columns.given(),
                 "shuffled": name in self._study.controls,
@@ -154,10 +149,10 @@ class Fingerprints:
         return digest(parts)
 
     def _metrics(self, name: str) -> str:
-        task = self._study.task(name)
-        code = code_digest("tasks.scoring", *metric_modules(task.type))
-        options = task.rouge_tokenizer if task.type == "summarization" else None
-        return digest([code, options, list(map(version, LIBRARIES[task.type]))])
+        scoring = self._study.task(name).scoring()
+        code = code_digest("tasks.scoring", *(type(METRICS[m]).__module__ for m in scoring))
+        versions = [version(library) for m in scoring for library in METRICS[m].libraries]
+        return digest([code, list(scoring.items()), versions])
 
     def score(self, cell: Cell) -> str:
         return digest([self.predict(cell), self._metrics(cell.task)])

@@ -11,7 +11,7 @@ from temporal_degradation.core.files import write_json
 from temporal_degradation.store.paths import Cell
 from temporal_degradation.store.samples import read_parquet
 from temporal_degradation.store.stamps import require_current
-from temporal_degradation.tasks.metrics.registry import measures
+from temporal_degradation.tasks.metrics.registry import METRICS
 
 FORMAT_VERSION = 1
 
@@ -26,8 +26,7 @@ def unpack(packed: str) -> np.ndarray:
 
 def score(
     cell: Cell,
-    task_type: str,
-    options: dict[str, Any],
+    metrics: dict[str, dict[str, Any]],
     predictions: str,
     fingerprints: tuple[str, str],
     output: str,
@@ -37,14 +36,17 @@ def score(
     metadata = table.schema.metadata or {}
     require_current(predictions, metadata.get(b"fingerprint", b"").decode(), fingerprints[0])
     targets, predicted = table["target"].to_pylist(), table["prediction"].to_pylist()
-    results = {name: f(targets, predicted, **options) for name, f in measures(task_type).items()}
+    results = {
+        name: METRICS[name].measure(targets, predicted, **options)
+        for name, options in metrics.items()
+    }
     content = {
         "format_version": FORMAT_VERSION,
         "cell": cell._asdict(),
         "n": len(targets),
         "unanswered": predicted.count(""),
         "scores": {name: result.score for name, result in results.items()},
-        "settings": {name: result.settings for name, result in results.items()},
+        "settings": {name: METRICS[name].signature(**options) for name, options in metrics.items()},
         "notes": json.loads(metadata.get(b"notes", b"{}")),
         "fingerprint": fingerprints[1],
         "per_example": {name: pack(result.per_example) for name, result in results.items()},

@@ -21,7 +21,7 @@ def _objective(network: Network, labels: list[str]) -> Objective:
 
 def fit(settings: NeuralSettings, job: Job, sample: Examples, dev: Examples, folder: Path) -> None:
     network = Network(settings, job, job.pretrained)
-    seen = sorted(set(sample.targets())) if job.task_type == "classification" else []
+    seen = sorted(set(sample.targets())) if job.task_type.has_labels else []
     labels = list(job.head_labels) or seen
     objective = _objective(network, labels)
     objective.load()

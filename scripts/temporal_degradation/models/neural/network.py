@@ -85,7 +85,7 @@ class Network:
                 f"models.{self.job.cell.model}: `max_length` is {wanted:,}, but this model reads "
                 f"at most {room:,} tokens{beside}. Lower it, or choose a model for longer texts."
             )
-        return wanted or min(DEFAULT_LENGTHS[self.job.task_type], room)
+        return wanted or min(DEFAULT_LENGTHS[self.job.task_type.name], room)
 
     def load(self, head: str, folder: str | None = None, **settings: Any) -> None:
         model, self.new_modules = load_weights(

@@ -45,7 +45,7 @@ def _examples(network: Network, texts: list[str], passes: int) -> list[Encoded]:
 
 def pretrain(settings: NeuralSettings, job: Job, corpus: Texts, folder: Path) -> None:
     network = Network(settings, job, None)
-    if job.task_type == "summarization":
+    if not job.task_type.has_labels:
         Summarization(network)  # which refuses now what the fits would refuse afterwards
     network.load({ENCODER: "ForMaskedLM", DECODER: "ForCausalLM"}.get(network.kind, "ForSeq2SeqLM"))
     if settings.lora:

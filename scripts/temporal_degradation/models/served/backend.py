@@ -104,7 +104,7 @@ class OpenAiApi(Isolated):
         for text, target in draw.sample(
             list(zip(train.texts(), train.targets(), strict=True)), train.rows
         ):
-            by_label[target if job.task_type == "classification" else ""].append((text, target))
+            by_label[target if job.task_type.has_labels else ""].append((text, target))
         in_turn = list(filter(None, chain.from_iterable(zip_longest(*by_label.values()))))
         write_json(folder / "examples.json", draw.sample(in_turn[: self.shots], self.shots))
 
@@ -115,11 +115,11 @@ class OpenAiApi(Isolated):
             values = {"text": text[: self.max_characters], "labels": ", ".join(job.labels)}
             return {
                 "role": "user",
-                "content": fill(self.prompt or DEFAULT_PROMPTS[job.task_type], values),
+                "content": fill(self.prompt or DEFAULT_PROMPTS[job.task_type.name], values),
             }
 
         opening = [{"role": "system", "content": self.system}] if self.system else []
-        is_constrained = self.constrain and job.task_type == "classification"
+        is_constrained = self.constrain and job.task_type.has_labels
         for text, target in examples:
             answer = as_json(target) if is_constrained else target
             opening += [question(text), {"role": "assistant", "content": answer}]

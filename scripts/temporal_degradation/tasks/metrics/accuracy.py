@@ -2,12 +2,21 @@
 
 from collections.abc import Sequence
 from operator import eq
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from temporal_degradation.tasks.metrics.base import Metric
 
-from temporal_degradation.tasks.metrics.base import Measurement
+if TYPE_CHECKING:
+    import numpy as np
 
 
-def measure(targets: Sequence[str], predictions: Sequence[str], **_: object) -> Measurement:
-    correct = np.fromiter(map(eq, targets, predictions), float)
-    return Measurement(float(correct.mean()), correct)
+class Accuracy(Metric):
+    name = label = "accuracy"
+    compares = "label"
+
+    def statistics(
+        self, targets: Sequence[str], predictions: Sequence[str], **_: Any
+    ) -> "np.ndarray":
+        import numpy as np
+
+        return np.fromiter(map(eq, targets, predictions), float)

@@ -1,8 +1,7 @@
-"""ROUGE-L: rouge-score's F-measure with stemming, extended to the letters that it drops."""
+"""Common subsequences of rouge-score's tokens, extended to the letters that it drops."""
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.metadata import version
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,7 +12,6 @@ from rapidfuzz.process import cpdist
 from rouge_score.tokenize import tokenize
 
 from temporal_degradation.core.labels import composed
-from temporal_degradation.tasks.metrics.base import Measurement
 
 _UNSPACED = (
     r"[\p{Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
@@ -28,7 +26,6 @@ _TOKEN = regex.compile(
     rf"[[\p{{L}}\p{{N}}]&&{_UNSPACED}]\p{{M}}*",
     regex.V1,
 )
-_ROUGE_SCORE = version("rouge-score")
 _MOST_REMEMBERED = 200_000  # far enough below Unicode's million characters for one more chunk
 _CHUNK = 1000
 
@@ -97,22 +94,10 @@ def _f_measures(targets: Sequence[str], predictions: Sequence[str], tokenizer: s
     return 2 * precision * recall / np.where(common > 0, precision + recall, 1)
 
 
-def measure(
-    targets: Sequence[str],
-    predictions: Sequence[str],
-    rouge_tokenizer: str = "unicode",
-    **_: object,
-) -> Measurement:
-    scores = np.concatenate(
+def f_measures(targets: Sequence[str], predictions: Sequence[str], tokenizer: str) -> np.ndarray:
+    return np.concatenate(
         [
-            _f_measures(targets[i : i + _CHUNK], predictions[i : i + _CHUNK], rouge_tokenizer)
+            _f_measures(targets[i : i + _CHUNK], predictions[i : i + _CHUNK], tokenizer)
             for i in range(0, len(targets), _CHUNK)
         ]
     )
-    settings = {
-        "statistic": "mean F-measure",
-        "tokenizer": rouge_tokenizer,
-        "stemmer": "porter",
-        "rouge_score_version": _ROUGE_SCORE,
-    }
-    return Measurement(float(scores.mean()), scores, settings)
