@@ -2,7 +2,8 @@
 
 from temporal_degradation.models.neural import hub
 from temporal_degradation.presets.registry import find_preset
-from temporal_degradation.store.digests import code_digest, digest
+from temporal_degradation.store.digests import code_digest
+from temporal_degradation.core.digests import digest
 from temporal_degradation.execution.calls import JobError
 from temporal_degradation.core.files import read_json, write_json
 from temporal_degradation.store.paths import *

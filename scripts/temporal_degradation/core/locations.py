@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-_BESIDE_PACKAGE = Path(__file__).resolve().parents[2]
-_INSTALLED = _BESIDE_PACKAGE / "tdeval_workflow"
-WORKFLOW = _INSTALLED if _INSTALLED.is_dir() else _BESIDE_PACKAGE.parent
+PACKAGE = Path(__file__).resolve().parents[1]
+_INSTALLED = PACKAGE.parent / "tdeval_workflow"
+WORKFLOW = _INSTALLED if _INSTALLED.is_dir() else PACKAGE.parents[1]

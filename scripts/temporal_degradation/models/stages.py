@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from temporal_degradation.core.digests import digest
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import read_json, replacing, write_json
 from temporal_degradation.core.labels import composed, loose_spelling
 from temporal_degradation.models.base import Backend, Job
-from temporal_degradation.store.digests import digest
 from temporal_degradation.store.notes import Noted, Notes
 from temporal_degradation.store.samples import Examples, Texts, load
 from temporal_degradation.store.stamps import require_current

@@ -1,12 +1,29 @@
 """Fitted Python objects on disk."""
 
+import io
 import pickle
+import re
 from pathlib import Path
 from typing import Any
 
+from temporal_degradation.core.locations import PACKAGE
 from temporal_degradation.core.memo import remembered
 
 FILE = "model.pickle.zst"
+
+
+class _Unpickler(pickle.Unpickler):
+    """A pickle names the module of each class, and one of ours may have been moved since."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        try:
+            return super().find_class(module, name)
+        except (ModuleNotFoundError, AttributeError):
+            for file in PACKAGE.rglob("*.py") if module.startswith(f"{PACKAGE.name}.") else ():
+                if re.search(rf"^class {name}\b", file.read_text("utf-8"), re.MULTILINE):
+                    parts = file.relative_to(PACKAGE.parent).with_suffix("").parts
+                    return super().find_class(".".join(parts), name)
+            raise
 
 
 def save(model: object, folder: Path) -> None:
@@ -25,13 +42,13 @@ def _read(folder: str) -> bytes:
 
 
 def load_fresh(folder: str) -> Any:
-    return pickle.loads(_read(folder))
+    return _Unpickler(io.BytesIO(_read(folder))).load()
 
 
 @remembered(size=lambda loaded: loaded[1])
 def _load_with_size(folder: str) -> tuple[Any, int]:
     content = _read(folder)
-    return pickle.loads(content), len(content)
+    return _Unpickler(io.BytesIO(content)).load(), len(content)
 
 
 def load_shared(folder: str) -> Any:

@@ -47,7 +47,7 @@ def read(task: "Task") -> Iterator[Batch]:
     return read_luu(files, task, ("label",), HOW_TO_GET)
 
 
-PRESET = Preset(
+AIC = Preset(
     defaults={
         "type": "classification",
         # The last files are named 2018-2020, but their dev and test papers end in 2019.

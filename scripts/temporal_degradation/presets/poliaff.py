@@ -59,7 +59,7 @@ def read(task: "Task") -> Iterator[Batch]:
         raise StudyError("No id in `texts` is among the task's. Were the ids rounded on export?")
 
 
-PRESET = Preset(
+POLIAFF = Preset(
     defaults={
         "type": "classification",
         "periods": list(range(2015, 2021)),

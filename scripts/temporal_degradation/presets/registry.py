@@ -1,27 +1,25 @@
-"""The presets by name. Each module holds a `PRESET`, or one under the name given here."""
-
-from importlib import import_module
-from typing import TYPE_CHECKING
+"""The presets by name."""
 
 from temporal_degradation.core.errors import StudyError, suggest
-
-if TYPE_CHECKING:
-    from temporal_degradation.presets.base import Preset
+from temporal_degradation.presets.aic import AIC
+from temporal_degradation.presets.base import Preset
+from temporal_degradation.presets.newsroom import NEWSUM, PUBCLS
+from temporal_degradation.presets.poliaff import POLIAFF
+from temporal_degradation.presets.sotu import OPENING, PARTY
+from temporal_degradation.presets.twierc import TWIERC
 
 PRESETS = {
-    "aic": "aic:PRESET",
-    "newsum": "newsroom:NEWSUM",
-    "poliaff": "poliaff:PRESET",
-    "pubcls": "newsroom:PUBCLS",
-    "sotu_opening": "sotu:OPENING",
-    "sotu_party": "sotu:PARTY",
-    "twierc": "twierc:PRESET",
+    "aic": AIC,
+    "newsum": NEWSUM,
+    "poliaff": POLIAFF,
+    "pubcls": PUBCLS,
+    "sotu_opening": OPENING,
+    "sotu_party": PARTY,
+    "twierc": TWIERC,
 }
 
 
-def find_preset(name: object) -> "Preset":
+def find_preset(name: object) -> Preset:
     if not isinstance(name, str) or name.lower() not in PRESETS:
         raise StudyError(f"there is no preset {name!r}. {suggest(name, PRESETS)}")
-    module, attribute = PRESETS[name.lower()].split(":")
-    preset: Preset = getattr(import_module(f"{__package__}.{module}"), attribute)
-    return preset
+    return PRESETS[name.lower()]

@@ -93,7 +93,7 @@ def read(task: "Task") -> Iterator[Batch]:
     return (_read_conll(path, task) for path in files)
 
 
-PRESET = Preset(
+TWIERC = Preset(
     defaults={"type": "classification", "labels": {"0": "PER", "1": "LOC", "2": "ORG"}},
     read=read,
     how_to_get=HOW_TO_GET,

@@ -7,6 +7,7 @@ from pathlib import Path
 from temporal_degradation.analysis.grid import PRETRAINING, Grid, Row
 from temporal_degradation.analysis.jobs import load_grids
 from temporal_degradation.analysis.tables import GridKey
+from temporal_degradation.core.digests import digest
 from temporal_degradation.core.files import read_json, replacing, write_json
 from temporal_degradation.report.canvas import shorten
 from temporal_degradation.report.curves import loss_against_age, relative_boxes, score_against_gap
@@ -17,7 +18,6 @@ from temporal_degradation.report.formatting import (
     origin_mark,
 )
 from temporal_degradation.report.heatmaps import Panel, display_scale, heatmaps, panels_of
-from temporal_degradation.store.digests import digest
 
 PANELS_A_FIGURE = 12
 

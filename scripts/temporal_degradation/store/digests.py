@@ -12,16 +12,13 @@ from pathlib import Path
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from temporal_degradation.core.digests import digest
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.store.paths import PROVENANCE
 
 PACKAGE = Path(__file__).parents[1]
 _LARGE_FILE_BYTES = 1_000_000
 _stamps: dict[str, str] = {}  # of each file, when this run first read it
-
-
-def digest(content: object) -> str:
-    return xxh3_128_hexdigest(json.dumps(content, sort_keys=True).encode())[:20]
 
 
 def _read_digest(path: str) -> str:

@@ -9,12 +9,13 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
+from temporal_degradation.core.digests import digest
 from temporal_degradation.core.labels import loose_spelling
 from temporal_degradation.core.versions import version
 from temporal_degradation.models.neural import hub
 from temporal_degradation.presets.registry import find_preset
 from temporal_degradation.reading.sources import find_files
-from temporal_degradation.store.digests import code_digest, digest, file_digest, files_digest
+from temporal_degradation.store.digests import code_digest, file_digest, files_digest
 from temporal_degradation.store.paths import NONE, Cell
 from temporal_degradation.study.planning import Plan
 from temporal_degradation.tasks.metrics.registry import METRICS

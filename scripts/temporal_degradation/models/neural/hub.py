@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from temporal_degradation.core.digests import digest
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.files import read_json, write_json, write_text
-from temporal_degradation.store.digests import digest
 from temporal_degradation.store.paths import PROVENANCE
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.jinja", "*.codes", "*.tiktoken"]

@@ -8,6 +8,7 @@ from itertools import pairwise, product
 from pathlib import Path
 
 from temporal_degradation.core.errors import StudyError, listing
+from temporal_degradation.core.locations import PACKAGE
 
 _IMPORT = re.compile(
     r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|.*)|import[ \t]+(.*))", re.MULTILINE
@@ -88,7 +89,7 @@ def with_what_they_run(files: Iterable[str | Path]) -> list[str]:
 def loaded_from_study() -> dict[str, Path]:
     """The imported modules whose files are the study's own, and not those of an installation."""
     study, loaded = Path.cwd(), {}
-    installations = (Path(__file__).parents[2], Path(sys.prefix), Path(sys.base_prefix))
+    installations = (PACKAGE, Path(sys.prefix), Path(sys.base_prefix))
     inside = [folder for folder in installations if not study.is_relative_to(folder)]
     for name, module in list(sys.modules.items()):
         file = getattr(module, "__dict__", {}).get("__file__")

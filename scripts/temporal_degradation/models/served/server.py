@@ -6,6 +6,7 @@ from typing import Any
 
 import openai
 
+from temporal_degradation.core.digests import digest
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.progress import Progress
 from temporal_degradation.models.served.context import ContextGuard
@@ -19,7 +20,6 @@ from temporal_degradation.models.served.replies import (
     is_filter_objection,
     read_reply,
 )
-from temporal_degradation.store.digests import digest
 from temporal_degradation.store.paths import Cell
 
 _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
