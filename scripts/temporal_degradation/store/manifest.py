@@ -5,20 +5,22 @@ from typing import Any, TypeVar
 
 from temporal_degradation.core.files import read_json
 from temporal_degradation.store.paths import MANIFEST
+from temporal_degradation.store.records import opaque
 from temporal_degradation.store.samples import Examples, Texts
 
 Sample = TypeVar("Sample", bound=Texts)
 
 
 class Manifest:
-    def __init__(self, task: str) -> None:
-        path = MANIFEST.format(task=task)
+    def __init__(self, task: str, pattern: str = MANIFEST) -> None:
+        path = pattern.format(task=task)
         self._folder = os.path.dirname(path)
         self._content = read_json(path)
         self.train_periods: list[str] = list(self._content["train"])
         self.eval_periods: list[str] = list(self._content["test"])
         self.seeds: list[str] = list(self._content["train"][self.train_periods[0]])
         self.labels: tuple[str, ...] = tuple(self._content["labels"])
+        self.labels_fact, self.fact = opaque(self.labels), opaque(self._content)
         self.fates: dict[str, dict[str, int]] = self._content["rows"]
         self.test_sets = tuple(map(self.test, self.eval_periods))
 
@@ -34,6 +36,9 @@ class Manifest:
 
     def test(self, period: str) -> Texts:
         return self._sample(Texts, self._content["test"][period])
+
+    def has_corpus(self, model: str, cutoff: str) -> bool:
+        return cutoff in self._content.get("corpora", {}).get(model, {})
 
     def corpus(self, model: str, cutoff: str) -> Texts:
         return self._sample(Texts, self._content["corpora"][model][cutoff])

@@ -6,6 +6,12 @@ NONE = "none"  # in a path, for an axis that a model lacks
 COMPUTED = "computed"  # the origin of scores that this workflow made
 PROVENANCE = "results/provenance"
 
+OUTDATED = "results/outdated"
+LAST_RUN = f"{PROVENANCE}/last-run.json"
+STUDY_JSON = "results/study.json"
+KEPT_PARTITION = f"{PROVENANCE}/kept/{{task}}."  # then the fingerprint of the one it stands in for
+
+RELEASE_DOWNLOAD = "results/downloads/{preset}.json"
 MANIFEST = "results/partitions/{task}/manifest.json"
 DOWNLOAD = "results/checkpoints/{model}/pretrain={pretrain}.json"
 PRETRAINED = "results/pretrained/{task}/{model}/pretrain={pretrain}"
@@ -15,7 +21,11 @@ ANALYSIS = "results/analysis/computed/{task}/{model}"
 FIGURES = "results/figures/computed/{task}/{model}"
 TABLE_ANALYSIS = "results/analysis/{table}"
 TABLE_FIGURES = "results/figures/{table}"
+AUDIT = "results/analysis/audit-{task}.json"
+COMPARISONS = "results/analysis/comparisons-{task}.json"
 FIGURE_NAMES = ("heatmap", "gap", "staleness")
+FIGURE_FILES = tuple(f"{FIGURES}/{name}.{kind}" for name in FIGURE_NAMES for kind in ("png", "pdf"))
+CELL_LOG = "results/logs/{task}/{model}/pretrain={pretrain},train={train},seed={seed}"
 
 
 class Cell(NamedTuple):
