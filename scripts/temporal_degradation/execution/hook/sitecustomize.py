@@ -1,0 +1,85 @@
+"""Notes each file that Python opens, in the file that $TDEVAL_TRACE names.
+
+A worker imports this, and any Python that a job starts finds it on PYTHONPATH. So it uses only
+the standard library, and suits every Python from 3.8.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+TRACE = "TDEVAL_TRACE"
+_INSTALLED = ("/site-packages/", "/dist-packages/")
+_LISTINGS = ("os.listdir", "os.scandir")
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+_noted: set[tuple[str, str, str]] = set()
+
+
+def is_installed(path: str) -> bool:
+    return path.startswith(_STANDARD_LIBRARY) or any(part in path for part in _INSTALLED)
+
+
+def note(kind: str, given: Any) -> None:
+    """A line has the kind, the absolute path, whether it was given so, and when it last changed."""
+    trace = os.environ.get(TRACE)
+    if not trace or isinstance(given, int):
+        return
+    given = os.fsdecode(given)
+    path = os.path.abspath(given)
+    if (trace, kind, path) in _noted or path == trace or (kind != "library" and is_installed(path)):
+        return
+    if os.path.basename(os.path.dirname(path)) == "__pycache__":
+        # Then Python reads the source. Bytecode misses an edit that keeps size and timestamp.
+        raise FileNotFoundError(path)
+    _noted.add((trace, kind, path))
+    try:
+        changed = os.stat(path).st_ctime_ns
+    except (OSError, ValueError):
+        changed = None
+    try:
+        descriptor = os.open(trace, os.O_WRONLY | os.O_APPEND)
+    except FileNotFoundError:  # the job is over, and has left this process behind
+        return
+    os.write(descriptor, ascii((kind, path, os.path.isabs(given), changed)).encode() + b"\n")
+    os.close(descriptor)
+
+
+def _hook(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open":
+        path, _, flags = arguments
+        if flags & (os.O_WRONLY | os.O_RDWR):
+            note("write", path)
+        if not flags & (os.O_WRONLY | os.O_TRUNC):
+            note("read", path)
+    elif event == "sqlite3.connect":
+        name = os.fsdecode(arguments[0])
+        for kind in ("read", "write"):
+            note(kind, name[5:].partition("?")[0] if name.startswith("file:") else name)
+    elif event == "os.rename":
+        note("write", arguments[1])
+    elif event in ("import", "ctypes.dlopen"):  # compiled code, which Python does not open itself
+        path = arguments[1 if event == "import" else 0]
+        if path and os.sep in str(path):
+            note("read", path)
+    elif event in _LISTINGS and "importlib" not in sys._getframe(1).f_code.co_filename:
+        note("read", arguments[0] or ".")
+
+
+def note_libraries() -> None:
+    for folder in sys.path:
+        note("library", folder or ".")
+
+
+sys.addaudithook(_hook)
+
+if __name__ == "sitecustomize":
+    note_libraries()
+    # The installation may have a module of this name too.
+    sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
+    _this = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError:
+        sys.modules[__name__] = _this
