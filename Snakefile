@@ -1,4 +1,6 @@
 # Temporal Degradation: partition dated text, fit on each period, score every period, report.
+#
+# Each rule makes one kind of step. The step names its inputs, and its record says whether it is due.
 
 from snakemake.utils import min_version
 
@@ -6,21 +8,12 @@ min_version("9.27")
 
 
 include: "rules/setup.smk"
-include: "rules/common.smk"
-include: "rules/resources.smk"
 
 
 rule all:
+    """The report, the tables and the figures."""
     input:
-        "results/report.html",
-        "results/scores.csv",
-        "results/degradation.csv",
-        "results/degradation.tex",
-        "results/staleness.csv",
-        "results/comparisons.csv",
-        "results/audit.csv",
-        "results/truncation.csv",
-        FIGURE_TARGETS,
+        RUN.everything,
 
 
 include: "rules/partition.smk"
@@ -30,8 +23,12 @@ include: "rules/report.smk"
 
 
 onstart:
-    before_first_job()
+    RUN.start()
 
 
 onsuccess:
-    show_td_table()
+    RUN.finish()
+
+
+onerror:
+    RUN.mention_outdated()

@@ -4,40 +4,37 @@
 rule download_release:
     """Fetch a preset's data. Local, because compute nodes are often offline."""
     output:
-        record="results/downloads/{preset}.json",
+        RELEASE_DOWNLOAD,
     log:
         "results/logs/download/{preset}.log",
     localrule: True
     run:
-        download_release(wildcards.preset, output.record)
+        RUN.download_release(wildcards.preset, output[0], log[0])
 
 
 checkpoint partition:
     """Split a task by period. Only the manifest is declared, so a failure keeps the old files."""
     input:
-        release_of,
+        RUN.inputs_of(steps.Partition),
     output:
-        manifest=MANIFEST,
+        MANIFEST,
     log:
         "results/logs/{task}/partition.log",
     priority: 3
     resources:
-        **resources_of("partition"),
-    params:
-        fingerprint=partition_fingerprint,
+        **BOOKING.resources("partition"),
     run:
-        JOBS.partition(wildcards.task, log[0])
+        RUN.make(steps.Partition, locals())
 
 
 rule audit_task:
+    """From the partition: what became of the rows, and how the periods differ."""
     input:
-        manifest=MANIFEST,
+        RUN.inputs_of(summaries.Audit),
     output:
-        rows="results/analysis/audit-{task}.json",
+        AUDIT,
     log:
         "results/logs/{task}/audit.log",
     localrule: True
-    params:
-        fingerprint=made_by("partition.audit"),
     run:
-        in_worker(log, "partition.audit:audit", wildcards.task, output.rows)
+        RUN.make(summaries.Audit, locals())

@@ -1,91 +1,82 @@
 # Takes partitions. Gives pretrained and fitted models, and each cell's predictions.
-#
-# Partitions and weights are `ancient`: fingerprints decide what reruns, not timestamps.
 
 
 rule download:
     """Fetch a checkpoint. Local, because compute nodes are often offline."""
+    input:
+        RUN.checkpoint_mark,
     output:
-        record=DOWNLOAD,
+        DOWNLOAD,
     log:
         "results/logs/download/{model},pretrain={pretrain}.log",
     localrule: True
-    params:
-        fingerprint=download_fingerprint,
     run:
-        download_checkpoint(wildcards, output.record, log)
+        RUN.download_checkpoint(wildcards, output[0], log[0])
 
 
 rule pretrain:
-    """Pretrain on the corpus of one cutoff."""
+    """From the corpus of one cutoff, and the checkpoint."""
     input:
-        ancient(MANIFEST),
-        download_of,
+        RUN.inputs_of(recipes.Pretrain),
     output:
-        record=f"{PRETRAINED}/record.json",
-        weights=directory(f"{PRETRAINED}/weights"),
+        f"{PRETRAINED}/record.json",
+        directory(f"{PRETRAINED}/weights"),
     log:
         "results/logs/{task}/{model}/pretrain={pretrain}.log",
     conda:
-        environment_of
-    threads: THREADS
+        BOOKING.environment
+    threads: BOOKING.threads
     resources:
-        **resources_of("pretrain"),
-    params:
-        fingerprint=of_cell(FINGERPRINTS.pretrain),
+        **BOOKING.resources("pretrain"),
     run:
-        JOBS.pretrain(cell_of(wildcards), output.record, log[0], slot_of(locals()))
+        RUN.make(recipes.Pretrain, locals())
 
 
 rule fit:
-    """Fine-tune on one period's training sample."""
+    """From one period's training sample, and the pretraining or the checkpoint."""
     input:
-        upstream_of("fit"),
+        RUN.inputs_of(recipes.Fit),
     output:
-        record=f"{FIT}/record.json",
-        weights=directory(f"{FIT}/weights"),
+        f"{FIT}/record.json",
+        directory(f"{FIT}/weights"),
     log:
         f"{CELL_LOG}.log",
     wildcard_constraints:
-        model=models_that(discard=False),
+        model=any_of(RUN.study.fitting(discard_weights=False)),
     group:
         "fit"
     conda:
-        environment_of
-    threads: THREADS
+        BOOKING.environment
+    threads: BOOKING.threads
     resources:
-        **resources_of("fit"),
-    params:
-        fingerprint=of_cell(FINGERPRINTS.fit),
+        **BOOKING.resources("fit"),
     run:
-        JOBS.fit(cell_of(wildcards), output.record, log[0], slot_of(locals()))
+        RUN.make(recipes.Fit, locals())
 
 
 use rule fit as fit_and_discard with:
     output:
-        record=f"{FIT}/record.json",
-        weights=temp(directory(f"{FIT}/weights")),
+        f"{FIT}/record.json",
+        temp(directory(f"{FIT}/weights")),
     wildcard_constraints:
-        model=models_that(discard=True),
+        model=any_of(RUN.study.fitting(discard_weights=True)),
 
 
 rule predict:
-    """Predict one period's test set with one fit."""
+    """From one period's test set, and one fit."""
     input:
-        upstream_of("predict"),
+        RUN.inputs_of(recipes.Predict),
     output:
-        predictions=f"{CELL}/predictions.parquet",
+        f"{CELL}/predictions.parquet",
     log:
         f"{CELL_LOG},eval={{eval}}.predict.log",
     priority: 1
     group:
         "fit"
     conda:
-        environment_of
-    threads: THREADS
+        BOOKING.environment
+    threads: BOOKING.threads
     resources:
-        **resources_of("predict"),
-    params:
-        fingerprint=of_cell(FINGERPRINTS.predict),
+        **BOOKING.resources("predict"),
     run:
-        JOBS.predict(cell_of(wildcards), output[0], log[0], slot_of(locals()))
+        RUN.make(recipes.Predict, locals())

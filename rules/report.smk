@@ -2,143 +2,110 @@
 
 
 rule analyse:
-    """TD, its interval and the other summaries, for one model on one task."""
+    """From one model's scores on one task: TD, its interval and the other summaries."""
     input:
-        ancient(MANIFEST),
-        scores=f"{ANALYSIS}/scores.json",
+        RUN.inputs_of(summaries.Analyse),
     output:
-        analysis=f"{ANALYSIS}/analysis.json",
+        f"{ANALYSIS}/analysis.json",
     log:
         "results/logs/{task}/{model}/analyse.log",
     localrule: True
-    params:
-        fingerprint=made_by("analysis.jobs"),
     run:
-        in_worker(
-            log,
-            "analysis.jobs:analyse_model",
-            wildcards.task,
-            STUDY.task(wildcards.task).kind,
-            input.scores,
-            output.analysis,
-        )
+        RUN.make(summaries.Analyse, locals())
 
 
 rule compare:
+    """From the scores of all models on one task."""
     input:
-        ancient(MANIFEST),
-        scores=gathered_of_task,
+        RUN.inputs_of(summaries.Compare),
     output:
-        rows="results/analysis/comparisons-{task}.json",
+        COMPARISONS,
     log:
         "results/logs/{task}/compare.log",
     localrule: True
-    params:
-        fingerprint=made_by("analysis.jobs"),
     run:
-        in_worker(
-            log, "analysis.jobs:compare_models", wildcards.task, list(input.scores), output.rows
-        )
+        RUN.make(summaries.Compare, locals())
 
 
 rule analyse_score_table:
+    """From a score table's rows: TD and the other summaries."""
     input:
-        scores=f"{TABLE_ANALYSIS}/scores.json",
+        RUN.inputs_of(summaries.AnalyseScoreTable),
     output:
-        analysis=f"{TABLE_ANALYSIS}/analysis.json",
+        f"{TABLE_ANALYSIS}/analysis.json",
     log:
         "results/logs/score_tables/{table}.analyse.log",
     localrule: True
-    params:
-        fingerprint=table_fingerprint,
     run:
-        in_worker(
-            log, "analysis.jobs:analyse_score_table", wildcards.table, input.scores, output[0]
-        )
+        RUN.make(summaries.AnalyseScoreTable, locals())
 
 
 rule draw:
+    """From one model's scores on one task, and their analysis."""
     input:
-        ancient(MANIFEST),
-        scores=f"{ANALYSIS}/scores.json",
-        analysis=f"{ANALYSIS}/analysis.json",
+        RUN.inputs_of(summaries.Draw),
     output:
-        figures=FIGURE_FILES,
+        FIGURE_FILES,
     log:
         "results/logs/{task}/{model}/draw.log",
     localrule: True
-    params:
-        fingerprint=made_by("report.drawing"),
     run:
-        folder = FIGURES.format(**wildcards)
-        in_worker(log, "report.drawing:draw_model", input.scores, input.analysis, folder)
+        RUN.make(summaries.Draw, locals())
 
 
 rule draw_score_table:
+    """From a score table's rows, and their analysis."""
     input:
-        scores=f"{TABLE_ANALYSIS}/scores.json",
-        analysis=f"{TABLE_ANALYSIS}/analysis.json",
+        RUN.inputs_of(summaries.DrawScoreTable),
     output:
-        figures=directory(TABLE_FIGURES),
+        directory(TABLE_FIGURES),
     log:
         "results/logs/score_tables/{table}.draw.log",
     localrule: True
-    params:
-        fingerprint=table_drawing_fingerprint,
     run:
-        draw_score_table(wildcards.table, input, output.figures, log)
+        RUN.make(summaries.DrawScoreTable, locals())
 
 
 rule degradation:
+    """From every analysis."""
     input:
-        ancient(MANIFESTS),
-        study="results/study.json",
-        parts=ANALYSES,
+        RUN.inputs_of(summaries.Degradation),
+        RUN.partitions,
     output:
-        table=report("results/degradation.csv", category="Tables"),
-        latex="results/degradation.tex",
+        report("results/degradation.csv", category="Tables"),
+        "results/degradation.tex",
     log:
         "results/logs/degradation.log",
     localrule: True
-    params:
-        fingerprint=made_by("report.tables"),
     run:
-        settings = (STUDY.controls, ORIGIN_MARKS)
-        in_worker(log, "report.tables:write_degradation", list(input.parts), *settings, *output)
+        RUN.make(summaries.Degradation, locals())
 
 
 rule summary_table:
+    """From the scores, analyses, comparisons or audits that hold its rows."""
     input:
-        ancient(MANIFESTS),
-        study="results/study.json",
-        parts=parts_of_summary,
+        RUN.inputs_of(summaries.Table),
+        RUN.partitions,
     output:
-        table=report("results/{summary}.csv", category="Tables"),
+        report("results/{summary}.csv", category="Tables"),
     log:
         "results/logs/{summary}.log",
     wildcard_constraints:
-        summary="staleness|comparisons|audit|truncation",
+        summary=any_of(summaries.TABLES),
     localrule: True
-    params:
-        fingerprint=made_by("report.tables"),
     run:
-        in_worker(
-            log, "report.tables:write_table", wildcards.summary, list(input.parts), output.table
-        )
+        RUN.make(summaries.Table, locals())
 
 
 rule write_report:
+    """From all of the above."""
     input:
-        ancient(MANIFESTS),
-        FIGURE_TARGETS,
-        study="results/study.json",
-        parts=GATHERED + ANALYSES + COMPARISONS + AUDITS,
+        RUN.inputs_of(summaries.Report),
+        RUN.partitions,
     output:
-        page=report("results/report.html", category="Report"),
+        report("results/report.html", category="Report"),
     log:
         "results/logs/report.log",
     localrule: True
-    params:
-        fingerprint=made_by("report.page"),
     run:
-        in_worker(log, "report.page:write_report", input.study, list(input.parts), output.page)
+        RUN.make(summaries.Report, locals())

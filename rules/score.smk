@@ -1,85 +1,57 @@
-# Takes predictions and score tables. Gives each cell's score.json, and scores.csv.
+# Takes predictions and score tables. Gives each cell's score.json, and each model's scores.
 
 
 rule score:
-    """Score one cell."""
+    """From one cell's predictions."""
     input:
-        ancient(MANIFEST),
-        predictions=f"{CELL}/predictions.parquet",
+        RUN.inputs_of(recipes.Score),
     output:
-        score=f"{CELL}/score.json",
+        f"{CELL}/score.json",
     log:
         f"{CELL_LOG},eval={{eval}}.score.log",
     priority: 2
     group:
         "fit"
     resources:
-        **resources_of("score"),
-    params:
-        fingerprint=of_cell(FINGERPRINTS.score),
+        **BOOKING.resources("score"),
     run:
-        JOBS.score(cell_of(wildcards), output.score, log[0])
+        RUN.make(recipes.Score, locals())
 
 
 rule gather:
-    """Collect one model's cells on one task, so that a failing model blocks no other."""
+    """From one model's cells on one task, so that a failing model blocks no other."""
     input:
-        ancient(MANIFEST),
-        of_cell(score_files),
+        RUN.inputs_of(summaries.Gather),
     output:
-        scores=f"{ANALYSIS}/scores.json",
+        f"{ANALYSIS}/scores.json",
     log:
         "results/logs/{task}/{model}/gather.log",
     localrule: True
-    params:
-        fingerprint=of_cell(grid_fingerprint),
     run:
-        in_worker(
-            log,
-            "analysis.gathering:gather",
-            score_fingerprints(cell_of(wildcards)),
-            STUDY.task(wildcards.task).primary_metric,
-            output.scores,
-        )
+        RUN.make(summaries.Gather, locals())
 
 
 rule read_score_table:
+    """From a grid that was computed elsewhere."""
+    input:
+        RUN.inputs_of(summaries.ReadScoreTable),
     output:
-        scores=f"{TABLE_ANALYSIS}/scores.json",
+        f"{TABLE_ANALYSIS}/scores.json",
     log:
         "results/logs/score_tables/{table}.read.log",
     localrule: True
-    params:
-        fingerprint=table_fingerprint,
     run:
-        table = STUDY.score_tables[wildcards.table]
-        in_worker(log, "analysis.jobs:read_score_table", wildcards.table, table, output.scores)
+        RUN.make(summaries.ReadScoreTable, locals())
 
 
 rule resolve_study:
-    """Save the settings and versions behind the results."""
+    """From the config: the settings and versions behind the results."""
+    input:
+        RUN.inputs_of(summaries.DescribeStudy),
     output:
-        study="results/study.json",
+        STUDY_JSON,
     log:
         "results/logs/study.log",
     localrule: True
-    params:
-        fingerprint=study_fingerprint,
     run:
-        write_json(output.study, describe_study(STUDY, FINGERPRINTS))
-
-
-rule scores:
-    input:
-        ancient(MANIFESTS),
-        study="results/study.json",
-        parts=GATHERED,
-    output:
-        table=report("results/scores.csv", category="Tables"),
-    log:
-        "results/logs/scores.log",
-    localrule: True
-    params:
-        fingerprint=made_by("report.tables"),
-    run:
-        in_worker(log, "report.tables:write_table", "scores", list(input.parts), output.table)
+        RUN.make(summaries.DescribeStudy, locals())

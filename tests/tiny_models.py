@@ -137,19 +137,18 @@ def run_cell(checkpoint, task="classification", rows=None, **settings):
     job = Job(
         Cell("t", "m"),
         TASK_TYPES[task],
-        "fingerprint",
         start=str(checkpoint),
         start_fingerprint=folder.name,
         pretrained=str(folder / "pretrained") if corpus else None,
         weights=str(folder / "weights") if model.fits else "",
     )
     if corpus:
-        stages.pretrain(model, job, manifest.corpus("m", "2015"), folder / "record.json")
+        stages.pretrain(model, job, manifest.corpus("m", "2015"))
     if model.fits:
         samples = manifest.train("2015", "0"), manifest.dev("2015")
-        stages.fit(model, job, *samples, {}, folder / "record.json")
+        stages.fit(model, job, *samples)
     test = manifest.test("2015")
-    stages.predict(model, job, test, {}, {}, folder / "predictions.parquet")
+    stages.predict(model, job, test, {}, folder / "predictions.parquet")
     table = pq.read_table(folder / "predictions.parquet")
     cell = table.to_pandas()
     return SimpleNamespace(

@@ -104,7 +104,7 @@ def test_edited_code_reruns_what_it_makes(study, tmp_path):
     }
     assert study.run(SCORES).work() == (9, 30, 30)
 
-    def edit(name, old="", new="\n"):
+    def edit(name, old="\n\n\n", new="\nEDITED = 1\n"):
         path = study.checkout / "scripts/temporal_degradation" / name
         path.write_text(path.read_text().replace(old, new, 1))
         run = study.run(SCORES)
@@ -193,26 +193,31 @@ def test_touch_is_refused(done):
     assert done.run(SCORES).work() == (3, 9, 9)
 
 
-def test_results_without_their_provenance_are_not_trusted(done):
+def test_cells_carry_their_own_records(done):
     shutil.rmtree(done / "results/provenance")
-    assert "results/provenance is missing" in done.run(SCORES, fails=True).output
+    done.config["models"]["svm"]["params"] = {"C": 0.001}
+    run = done.run(SCORES)
+    assert (run.work(), run.models()) == ((3, 9, 9), {"svm"})
 
 
 def test_cells_copied_from_another_model_are_not_trusted(done):
     for folder in ("cells", "models"):
         shutil.copytree(done / f"results/{folder}/t/svm", done / f"results/{folder}/t/weak")
     done.config["models"]["weak"] = SVM | {"params": {"C": 0.001}}
-    assert "was made from other data, settings or code" in done.run(SCORES, fails=True).output
+    assert done.run(SCORES).work() == (3, 9, 9)
+    assert_as_from_scratch(done)
 
 
-def test_a_broken_source_leaves_the_results_and_the_cache(done):
+def test_a_broken_source_sets_the_tables_aside_and_leaves_the_cache(done):
     good, scores = (done / "data.csv").read_text(), (done / SCORES).read_text()
     (done / "data.csv").write_text(good + '"cut off')
     run = done.run(SCORES, fails=True)
     assert "data.csv, row 602" in run.output and "Traceback" not in run.output
-    assert (done / SCORES).read_text() == scores and (done / "results/partitions/t/2015").is_dir()
+    assert (done / "results/outdated/scores.csv").read_text() == scores
+    assert not (done / SCORES).exists() and (done / "results/partitions/t/2015").is_dir()
     (done / "data.csv").write_text(good)
     assert done.run(SCORES).work() == (0, 0, 0)
+    assert not (done / "results/outdated").exists()
 
 
 def test_an_added_cutoff_runs_only_its_own_jobs(done):

@@ -83,7 +83,7 @@ def test_an_allocation_adds_up_to_the_runtime_and_memory_grows():
         {"backend": "sklearn", "resources": {"runtime": 120, "mem_mb": 1000, "gpus": 2}}
     )
     fit, predict, score = (
-        on_a_cluster(model, stage, 3, cells=7) for stage in ("fit", "predict", "score")
+        on_a_cluster(model, stage, 3, cells=7, defaults={}) for stage in ("fit", "predict", "score")
     )
     assert fit["runtime"] + 7 * (predict["runtime"] + score["runtime"]) == 120
     assert (fit["mem_mb"], fit["gpu"], score["gpu"]) == (3000, 2, None)

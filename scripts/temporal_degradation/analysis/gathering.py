@@ -6,7 +6,6 @@ from typing import Any
 from temporal_degradation.core.files import read_json, write_json
 from temporal_degradation.store.notes import Notes
 from temporal_degradation.store.paths import COMPUTED, NONE, Cell
-from temporal_degradation.store.stamps import require_current
 
 
 def _names(cell: Cell, *axes: str) -> dict[str, str]:
@@ -38,12 +37,10 @@ def _used(notes: dict[Cell, Notes]) -> dict[str, str]:
     return {name: " or ".join(sorted(found)) for name, found in values.items()}
 
 
-def gather(fingerprints: dict[str, str], primary: str, output: str) -> None:
-    """`fingerprints` has each score.json, in order, with the fingerprint it must carry."""
+def gather(paths: list[str], primary: str, versions: list[dict[str, Any]], output: str) -> None:
+    """`versions` are the model's rows of versions.csv."""
     rows, settings, notes, counts = [], {}, {}, Counter[str]()
-    for path, fingerprint in fingerprints.items():
-        scored = read_json(path)
-        require_current(path, scored.get("fingerprint"), fingerprint)
+    for scored in map(read_json, paths):
         cell, settings = Cell(**scored["cell"]), scored["settings"]
         notes[cell] = scored.get("notes", {})
         counts["unanswered"] += scored["unanswered"]
@@ -54,5 +51,5 @@ def gather(fingerprints: dict[str, str], primary: str, output: str) -> None:
             for metric, score in scored["scores"].items()
         ]
     content = {"scores": rows, "settings": settings, "truncation": _truncation(notes), **counts}
-    # Predictions can change without moving a score, and the intervals must follow them.
-    write_json(output, content | {"primary": primary, "used": _used(notes), "files": fingerprints})
+    about = {"primary": primary, "used": _used(notes), "versions": versions, "files": paths}
+    write_json(output, content | about)

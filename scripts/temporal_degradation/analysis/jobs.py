@@ -8,7 +8,13 @@ import numpy as np
 from temporal_degradation.analysis.degradation import POINTS
 from temporal_degradation.analysis.grid import FINETUNING, Grid
 from temporal_degradation.analysis.label_shift import label_shift_td
-from temporal_degradation.analysis.score_table import COLUMNS, applies, read_scores, table_scale
+from temporal_degradation.analysis.score_table import (
+    COLUMNS,
+    Choice,
+    applies,
+    read_scores,
+    table_scale,
+)
 from temporal_degradation.analysis.tables import (
     GridKey,
     analyse_grids,
@@ -19,10 +25,10 @@ from temporal_degradation.analysis.tables import (
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import read_json, write_json
 from temporal_degradation.reading.formats import read_table
+from temporal_degradation.reading.sources import Source
 from temporal_degradation.store.manifest import Manifest
 from temporal_degradation.store.paths import COMPUTED
 from temporal_degradation.store.samples import read_sample
-from temporal_degradation.study.score_tables import ScoreTable
 from temporal_degradation.tasks.base import TaskType
 from temporal_degradation.tasks.scoring import unpack
 
@@ -65,13 +71,15 @@ def compare_models(task: str, gathered: list[str], output: str) -> None:
     write_json(output, {"comparisons": compare_grids(COMPUTED, grids)})
 
 
-def read_score_table(name: str, table: ScoreTable, output: str) -> None:
+def read_score_table(
+    name: str, table: Source, percent: Choice, lower_is_better: Choice, output: str
+) -> None:
     batches = (batch for path in table.files() for batch in read_table(path, table, COLUMNS))
     try:
-        rows = read_scores(batches, table.percent, table.lower_is_better)
+        rows = read_scores(batches, percent, lower_is_better)
     except StudyError as error:
         raise StudyError(f"score_tables.{name}: {error}") from None
-    lower = sorted({row["metric"] for row in rows if applies(table.lower_is_better, row["metric"])})
+    lower = sorted({row["metric"] for row in rows if applies(lower_is_better, row["metric"])})
     write_json(
         output, {"scores": [{"origin": name} | row for row in rows], "lower_is_better": lower}
     )

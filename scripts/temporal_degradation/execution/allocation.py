@@ -1,13 +1,11 @@
 """The resources that Snakemake is told a job needs."""
 
 from collections.abc import Iterator, Mapping
-from types import MappingProxyType
 from typing import Any
 
 from temporal_degradation.models.base import Backend
 
-# One allocation runs a fit and its cells in turn, because each takes the only `turn`.
-TURN = "turn"
+TURN = "turn"  # see rules/setup.smk
 # On one machine, isolated jobs share its processors and GPUs, whatever --cores says.
 LOCAL_CPUS, LOCAL_GPUS = "local_cpus", "local_gpus"
 # One cell at a time calls a server, so that a model's `concurrency` bounds the whole run.
@@ -72,7 +70,7 @@ def on_this_machine(model: Backend, stage: str, gpus: int, defaults: Defaults) -
 
 
 def on_a_cluster(
-    model: Backend, stage: str, attempt: int, cells: int, defaults: Defaults = MappingProxyType({})
+    model: Backend, stage: str, attempt: int, cells: int, defaults: Defaults
 ) -> Allocation:
     """Snakemake adds up the runtimes in an allocation, so each of a fit's `cells` has a share."""
     wanted = model.resources

@@ -2,8 +2,9 @@
 
 import pickle
 import signal
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 WORKER = str(Path(__file__).with_name("worker.py"))
 
@@ -12,14 +13,24 @@ class JobError(Exception):
     """A job failed. Its traceback, if it has one, is in its log."""
 
 
-class Call(NamedTuple):
-    """A function of this package, by name, so that Snakemake's process never imports it."""
+Work = Callable[[], object]  # a function of this package with its arguments, which pickle can send
 
-    function: str  # module:name
-    arguments: tuple[Any, ...]
 
-    def request(self, log: str) -> bytes:
-        return pickle.dumps((log, self.function, self.arguments), protocol=5)
+class Outcome(NamedTuple):
+    value: object
+    seconds: float
+
+
+def request(work: Work, log: str) -> bytes:
+    return pickle.dumps((log, work), protocol=5)
+
+
+def outcome_of(reply: bytes) -> Outcome:
+    """A worker answers with the cause of a failure, or with a value and the time it took."""
+    answer = pickle.loads(reply)
+    if isinstance(answer, str):
+        raise JobError(answer)
+    return Outcome(*answer)
 
 
 def thread_limits(threads: int) -> dict[str, str]:

@@ -1,25 +1,30 @@
-"""Turn a cell into the call that does its work, and hand that to a worker."""
+"""Hand a step to a worker, and record what it made."""
 
+import os
 import sys
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
-from functools import cached_property
+import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
-from temporal_degradation.core.errors import StudyError
-from temporal_degradation.core.files import read_json, write_text
+from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.execution.allocation import has_own_process, local_gpus
-from temporal_degradation.execution.calls import Call, JobError
+from temporal_degradation.execution.calls import JobError, Outcome
 from temporal_degradation.execution.gpus import Gpus, granted_gpus, visible_gpus
 from temporal_degradation.execution.isolation import Shell, run_isolated
+from temporal_degradation.execution.outdated import drop_replaced
 from temporal_degradation.execution.pool import Pool
-from temporal_degradation.models.base import Backend, Job
-from temporal_degradation.models.stages import answers_ahead
-from temporal_degradation.store.digests import require_unchanged
-from temporal_degradation.store.paths import CELL, MANIFEST, Cell
-from temporal_degradation.study.fingerprints import Fingerprints
-from temporal_degradation.study.planning import Plan
+from temporal_degradation.execution.summaries import OfWholeStudy, Summary
+from temporal_degradation.execution.tracing import Traced, trace
+from temporal_degradation.execution.work import model_work, partition_work, score_work
+from temporal_degradation.models.base import Backend
+from temporal_degradation.store.records import RELEASE, Basis, Record
+from temporal_degradation.store.watching import changed_during_run
+from temporal_degradation.study.ledger import Judgement, Ledger, State
+from temporal_degradation.study.recipes import Recipe, Score
+from temporal_degradation.study.steps import Partition, Step
 
 NO_GPU = (
     "This job asked for a GPU, but the cluster gave it none. Check the submit command and the "
@@ -35,110 +40,124 @@ class Slot(NamedTuple):
     shell: Shell
 
 
+@contextmanager
+def failing_into(log: str) -> Iterator[None]:
+    """Of all that a cluster's node prints, the run shows only the log."""
+    try:
+        yield
+    except StudyError as error:
+        with open(log, "a", encoding="utf-8") as file:
+            print(error, file=file)
+        raise JobError(error) from None
+
+
+def _place(folder: str) -> str:
+    """So that a library is found again after the study, or this Python, has moved."""
+    if folder in sys.path:
+        return ""
+    return os.path.relpath(folder) if Path(folder).is_relative_to(Path.cwd()) else folder
+
+
+def _new_record(step: Step, basis: Basis, parents: list[Record], outcome: Outcome) -> Record:
+    record = Record(basis.inputs, basis.rows, [basis.tools], uuid.uuid4().hex, step.digests())
+    record.parents, record.seconds = [parent.run for parent in parents], outcome.seconds
+    if isinstance(traced := outcome.value, Traced):
+        record.opened = traced.opened
+        record.imported = {
+            name: [version, _place(folder)] for name, (version, folder) in traced.imported.items()
+        }
+    for parent in parents if step.stands_alone else ():
+        record.opened |= parent.opened
+        record.imported |= parent.imported
+        known = [tools | {RELEASE: None} for tools in record.made_by]
+        record.made_by += [t for t in parent.made_by if t | {RELEASE: None} not in known]
+    return record
+
+
 class Dispatcher:
-    def __init__(
-        self, plan: Plan, fingerprints: Fingerprints, pool: Pool, conda: bool, on_a_node: bool
-    ) -> None:
-        self._plan, self._study, self._fingerprints = plan, plan.study, fingerprints
-        self._pool, self._conda, self._on_a_node = pool, conda, on_a_node
+    def __init__(self, ledger: Ledger, pool: Pool, on_a_node: bool) -> None:
+        """`ledger` is asked only about what a job rests on, once that is finished."""
+        self.ledger, self._pool, self._on_a_node = ledger, pool, on_a_node
+        self._study, self._watch = ledger.plan.study, ledger.plan.fingerprints.watch
 
     @cached_property
     def gpus(self) -> Gpus:
         is_wanted = any(map(has_own_process, self._study.models.values()))
         return Gpus(visible_gpus() if is_wanted else [])
 
-    def _gpus_for(self, model: Backend, booked: int, log: str) -> AbstractContextManager[list[str]]:
+    def _gpus_for(self, model: Backend, booked: int) -> AbstractContextManager[list[str]]:
         if not self._on_a_node:
             return self.gpus.lease(local_gpus(model))
         if not booked and model.resources.gpus is None:  # the node's other GPUs are other people's
             return nullcontext(granted_gpus())
         if booked and model.uses_gpu and not self.gpus.count:
-            write_text(log, NO_GPU)  # of all that a node prints, the run shows only the log
-            raise JobError(NO_GPU)
+            raise StudyError(NO_GPU)
         return self.gpus.lease(booked)
 
-    def _job(self, cell: Cell, fingerprint: str, threads: int) -> Job:
-        plan, model = self._plan, self._study.models[cell.model]
-        downloads = [read_json(path)["folder"] for path in plan.download(cell)]
-        needs_all_tests = model.looks_ahead or not model.follows_partitions
-        return Job(
-            cell=cell,
-            task_type=self._study.task(cell.task).kind,
-            fingerprint=fingerprint,
-            start=downloads[0] if downloads else model.checkpoint_for(cell.pretrain),
-            start_fingerprint=self._fingerprints.start(cell),
-            pretrained=next((f"{folder}/weights" for folder in plan.pretrained(cell)), None),
-            weights=next((f"{folder}/weights" for folder in plan.fitted(cell)), ""),
-            head_labels=self._fingerprints.kept_head(*cell[:3]),
-            test_sets=plan.manifest(cell.task).test_sets if needs_all_tests else (),
-            threads=threads,
-        )
+    def _record_of(self, parent: Step) -> Record:
+        """Some of Snakemake's options leave out a job that is due."""
+        found = self.ledger.judge(parent)
+        if not (found.stands and found.record):
+            self._watch.require_same()
+            why = listing(found.reasons or ["it is missing"], most=3)
+            raise StudyError(
+                f"{parent.output} is out of date: {why}. Run again, without options that skip jobs."
+            )
+        return found.record
 
-    def _pretraining_records(self, cell: Cell) -> dict[str, str]:
-        return {
-            f"{p}/record.json": self._fingerprints.start(cell) for p in self._plan.pretrained(cell)
-        }
-
-    def _require_unchanged(self, owner: tuple[str, str], others: Iterable[str] = ()) -> None:
-        try:
-            require_unchanged([*self._fingerprints.watched[owner], *others])
-        except StudyError as error:
-            raise JobError(error) from None
-
-    def _run(self, call: Call, job: Job, log: str, slot: Slot | None) -> None:
-        cell, model = job.cell, self._study.models[job.cell.model]
-        if has_own_process(model) and slot:
+    def _run_model(self, step: Recipe, parents: list[Record], log: str, slot: Slot) -> Outcome:
+        cell, plan, model = step.cell, self.ledger.plan, self._study.models[step.cell.model]
+        work, is_ready = model_work(step, plan, parents, slot.threads)
+        if model.runs_users_code and not is_ready:
+            work = partial(trace, work)
+        if has_own_process(model) and not is_ready:
             # A command runs in its environment; the Python that starts it need not.
-            in_conda = self._conda and model.environment() and model.needs_own_python
-            with self._gpus_for(model, slot.gpus, log) as gpus:
+            in_conda = plan.fingerprints.conda and model.environment() and model.needs_own_python
+            with self._gpus_for(model, slot.gpus) as gpus:
                 python = "python" if in_conda else sys.executable
-                run_isolated(call, log, slot.shell, python, job.threads, gpus)
+                outcome = run_isolated(work, log, slot.shell, python, slot.threads, gpus)
         else:
-            self._pool.run(call, log, (cell.task, cell.train, cell.seed))
-        self._require_unchanged(("model", cell.model), model.cell_files(cell))
+            outcome = self._pool.run(work, log, (cell.task, cell.train, cell.seed))
+        self._watch.require_untouched(("model", cell.model), model.cell_files(cell))
+        if isinstance(traced := outcome.value, Traced):
+            edited = [path for path in traced.fresh if path in self._watch]
+            edited += [p for p, found in traced.opened.items() if self._watch.digest(p) != found]
+            if edited:
+                raise changed_during_run(edited[0])
+        return outcome
 
-    def partition(self, name: str, log: str) -> None:
-        study, manifest = self._study, MANIFEST.format(task=name)
-        settings = (study.task(name), study.seeds, self._plan.corpora(name), name in study.controls)
-        self._pool.run(Call("partition.job:partition", (name, *settings, manifest)), log)
-        self._require_unchanged(("task", name))
-
-    def pretrain(self, cell: Cell, record: str, log: str, slot: Slot) -> None:
-        job = self._job(cell, self._fingerprints.pretrain(cell), slot.threads)
-        corpus = self._plan.manifest(cell.task).corpus(cell.model, cell.pretrain)
-        call = Call("models.stages:pretrain", (self._study.models[cell.model], job, corpus, record))
-        self._run(call, job, log, slot)
-
-    def fit(self, cell: Cell, record: str, log: str, slot: Slot) -> None:
-        model, manifest = self._study.models[cell.model], self._plan.manifest(cell.task)
-        job = self._job(cell, self._fingerprints.fit(cell), slot.threads)
-        samples = (manifest.train(cell.train, cell.seed), manifest.dev(cell.train))
-        call = Call(
-            "models.stages:fit", (model, job, *samples, self._pretraining_records(cell), record)
+    def _run(self, step: Step, parents: list[Record], log: str, slot: Slot) -> Outcome:
+        cell, plan = step.cell, self.ledger.plan
+        if isinstance(step, Recipe):
+            return self._run_model(step, parents, log, slot)
+        if isinstance(step, Score):
+            work = score_work(step, plan, parents[0])
+            return self._pool.run(work, log, (cell.task, cell.train, cell.seed))
+        if isinstance(step, Partition):
+            outcome = self._pool.run(partition_work(self._study, cell.task, step.output), log)
+            self._watch.require_untouched(("task", cell.task))
+            return outcome
+        assert isinstance(step, Summary)
+        inputs = [parent.output for parent in step.parents(plan)]
+        outcome = self._pool.run(
+            partial(step.make, self._study, inputs, step.brief(self.ledger)), log
         )
-        self._run(call, job, log, slot)
+        if isinstance(step, OfWholeStudy):
+            self._watch.require_same()
+        else:
+            self._watch.require_untouched(("table", step.name))
+        return outcome
 
-    def predict(self, cell: Cell, output: str, log: str, slot: Slot) -> None:
-        model, manifest = self._study.models[cell.model], self._plan.manifest(cell.task)
-        job = self._job(cell, self._fingerprints.predict(cell), slot.threads)
-        test = manifest.test(cell.eval)
-        if model.free_answers:
-            job = replace(job, labels=manifest.labels)
-        records = self._pretraining_records(cell)
-        records |= {
-            f"{p}/record.json": self._fingerprints.fit(cell.fit()) for p in self._plan.fitted(cell)
-        }
-        call = Call(
-            "models.stages:predict",
-            (model, job, test, self._study.task(cell.task).labels, records, output),
+    def make(self, step: Step, log: str, slot: Slot) -> None:
+        with failing_into(log):
+            plan = self.ledger.plan
+            basis, parents = step.basis(plan), list(map(self._record_of, step.parents(plan)))
+            record = _new_record(step, basis, parents, self._run(step, parents, log, slot))
+        record.kept = sorted(
+            {why for p in step.parents(plan) for why in self.ledger.judge(p).reasons}
         )
-        self._run(call, job, log, None if answers_ahead(model, job, test) else slot)
-
-    def score(self, cell: Cell, output: str, log: str) -> None:
-        task = self._study.task(cell.task)
-        fingerprints = (self._fingerprints.predict(cell), self._fingerprints.score(cell))
-        predictions = f"{cell.path(CELL)}/predictions.parquet"
-        call = Call(
-            "tasks.scoring:score", (cell, task.scoring(), predictions, fingerprints, output)
-        )
-        self._pool.run(call, log, (cell.task, cell.train, cell.seed))
+        record.write(step.record)
+        state = State.KEPT if record.kept else State.CURRENT
+        self.ledger.judged[step] = Judgement(state, tuple(record.kept), record)
+        if isinstance(step, Summary):
+            drop_replaced(step)

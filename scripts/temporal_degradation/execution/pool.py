@@ -11,7 +11,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing import Pipe
 
-from temporal_degradation.execution.calls import WORKER, Call, JobError, death, thread_limits
+from temporal_degradation.execution.calls import (
+    WORKER,
+    Outcome,
+    Work,
+    death,
+    outcome_of,
+    request,
+    thread_limits,
+)
 from temporal_degradation.execution.gpus import VISIBLE
 
 # Otherwise each large array goes back to the kernel, and the next cell faults it in again.
@@ -91,7 +99,7 @@ class Pool:
         waiting.worker = worker
         waiting.turn.set()
 
-    def run(self, call: Call, log: str, topic: Hashable = None) -> None:
+    def run(self, work: Work, log: str, topic: Hashable = None) -> Outcome:
         worker = self._take(topic)
         try:
             if worker and worker.process.poll() is not None:  # it died while idle
@@ -103,10 +111,8 @@ class Pool:
             if topic is not None:
                 worker.topics.add(topic)
             with suppress(EOFError, ConnectionError):
-                worker.connection.send_bytes(call.request(log))
-                if cause := worker.connection.recv():
-                    raise JobError(cause)
-                return
+                worker.connection.send_bytes(request(work, log))
+                return outcome_of(worker.connection.recv_bytes())
             raise death(worker.process.wait())
         finally:
             self._give_back(worker)

@@ -33,18 +33,18 @@ def _die_with(parent: int) -> None:
     os._exit(1)
 
 
-def _run(request: bytes) -> str | None:
-    """Run one job, with its output going to its log. Returns the cause of a failure."""
+def _run(request: bytes) -> str | tuple[object, float]:
+    """Run one job, with its output going to its log. Returns what `outcome_of` reads."""
     from temporal_degradation.core.errors import StudyError
 
     try:
-        log, function, arguments = pickle.loads(request)
+        log, work = pickle.loads(request)
         with open(log, "wb") as file:
             os.dup2(file.fileno(), 1)
             os.dup2(file.fileno(), 2)
-        module, name = function.split(":")
         try:
-            getattr(import_module(f"temporal_degradation.{module}"), name)(*arguments)
+            start = time.perf_counter()
+            return work(), time.perf_counter() - start
         except StudyError as error:
             print(error, file=sys.stderr)
             return str(error)
@@ -53,7 +53,6 @@ def _run(request: bytes) -> str | None:
             return f"{type(error).__name__}: {error}"
     except OSError as error:  # the log itself cannot be written
         return str(error)
-    return None
 
 
 def _serve(connection: "Connection[Any, Any]", preload: list[str]) -> None:
@@ -67,7 +66,7 @@ def _serve(connection: "Connection[Any, Any]", preload: list[str]) -> None:
     gc.enable()
     try:
         while True:
-            connection.send(_run(connection.recv_bytes()))
+            connection.send_bytes(pickle.dumps(_run(connection.recv_bytes())))
     except (EOFError, ConnectionError):
         os._exit(0)
 
@@ -79,9 +78,8 @@ def main(mode: str, parent: str, channel: str, *preload: str) -> None:
     sys.path[:] = [*(p for p in sys.path if p != os.path.dirname(__file__)), os.getcwd()]
     if mode == "warm":
         _serve(Connection(int(channel)), list(preload))
-    elif cause := _run(Path(channel).read_bytes()):
-        Path(channel).write_text(cause, encoding="utf-8")
-        sys.exit(2)
+    else:
+        Path(channel).write_bytes(pickle.dumps(_run(Path(channel).read_bytes())))
 
 
 if __name__ == "__main__":

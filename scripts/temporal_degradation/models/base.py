@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import Field, model_validator
 
@@ -36,7 +36,6 @@ class Job:
 
     cell: Cell
     task_type: TaskType
-    fingerprint: str
     start: str | None = None  # the checkpoint, as a name or a folder
     start_fingerprint: str = ""
     pretrained: str | None = None  # the folder that `pretrain` wrote
@@ -59,7 +58,9 @@ class Backend(Settings):
 
     task_types: ClassVar[tuple[str, ...]] = ("classification", "summarization")
     libraries: ClassVar[tuple[str, ...]] = ()  # whose versions are part of a result's identity
-    isolated: ClassVar[bool] = False  # each job has its own process
+    isolated: ClassVar[bool] = (
+        False  # each job has its own process, and its results count as costly
+    )
     needs_own_python: ClassVar[bool] = True  # in a conda environment, that one's
     looks_ahead: ClassVar[bool] = False  # starting is slow, so a fit also predicts its cells
     free_answers: ClassVar[bool] = False  # predictions may be spelled unlike the labels
@@ -83,6 +84,11 @@ class Backend(Settings):
 
     @property
     def uses_dev(self) -> bool:
+        return False
+
+    @property
+    def runs_users_code(self) -> bool:
+        """If so, its jobs are traced for the files that they read."""
         return False
 
     def suited_types(self) -> tuple[str, ...]:
@@ -124,9 +130,10 @@ class Backend(Settings):
     def distributions(self) -> Sequence[str]:
         return self.libraries
 
-    def identity(self, stage: str) -> dict[str, Any]:
+    def unused_up_to(self, stage: str) -> set[str]:
+        """The settings that do not bear on a stage, nor on those before it."""
         later = {key for key, first in self.first_used_in.items() if first not in up_to(stage)}
-        return self.model_dump(mode="json", exclude=later | self.incidental)
+        return later | self.incidental
 
     def interpret(self, answer: str, labels: Sequence[str]) -> str:
         """The part of a free answer that is meant as the label."""

@@ -2,41 +2,30 @@
 
 import json
 import traceback
-import uuid
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from temporal_degradation.core.digests import digest
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.core.files import read_json, replacing, write_json
+from temporal_degradation.core.files import read_json, remove, replacing, write_json
 from temporal_degradation.core.labels import composed, loose_spelling
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.store.notes import Noted, Notes
 from temporal_degradation.store.samples import Examples, Texts, load
-from temporal_degradation.store.stamps import require_current
+
+_AHEAD = "answers"  # beside the weights, since they are used up
 
 
-def _write_record(path: str, job: Job) -> None:
-    # Snakemake compares this small file's content, so a forced refit reruns its cells and a
-    # copied folder, whose timestamps are all new, does not.
-    write_json(path, {"fingerprint": job.fingerprint, "run": uuid.uuid4().hex})
-
-
-def _require_records(records: dict[str, str]) -> None:
-    for path, expected in records.items():
-        require_current(path, read_json(path)["fingerprint"], expected)
-
-
-def pretrain(model: Backend, job: Job, corpus: Texts, record: str) -> None:
+def pretrain(model: Backend, job: Job, corpus: Texts) -> None:
     with replacing(str(job.pretrained), folder=True) as folder:
         model.pretrain(job, corpus, folder)
-    _write_record(record, job)
 
 
 def _answers_file(model: Backend, job: Job, test: Texts) -> Path:
     """A fit outlives a change of the settings that only predicting uses; its answers must not."""
-    return Path(job.weights, f"answers-{digest([test.digest, model.identity('predict')])}.json")
+    settings = model.model_dump(mode="json", exclude=model.unused_up_to("predict"))
+    return Path(job.weights).with_name(_AHEAD) / f"{digest([test.digest, settings])}.json"
 
 
 def answers_ahead(model: Backend, job: Job, test: Texts) -> Path | None:
@@ -47,20 +36,18 @@ def answers_ahead(model: Backend, job: Job, test: Texts) -> Path | None:
     return path if path.exists() else None
 
 
-def fit(
-    model: Backend, job: Job, train: Examples, dev: Examples, needs: dict[str, str], record: str
-) -> None:
-    _require_records(needs)
+def fit(model: Backend, job: Job, train: Examples, dev: Examples) -> None:
+    remove(Path(job.weights).with_name(_AHEAD))
     with replacing(job.weights, folder=True) as folder:
         model.fit(job, train, dev, folder)
     for test in job.test_sets if model.looks_ahead else ():
         try:
-            write_json(_answers_file(model, job, test), _answers(model, job, test))
+            (path := _answers_file(model, job, test)).parent.mkdir(exist_ok=True)
+            write_json(path, _answers(model, job, test))
         except Exception:
             # The fit is good. The cell's own job tries again and reports the failure.
             traceback.print_exc()
             break
-    _write_record(record, job)
 
 
 def _answers(model: Backend, job: Job, test: Texts) -> tuple[list[str], Notes]:
@@ -91,13 +78,11 @@ def predict(
     job: Job,
     test: Texts,
     renamed_labels: dict[str, str],
-    needs: dict[str, str],
     output: str,
 ) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    _require_records(needs)
     if ahead := answers_ahead(model, job, test):
         answers, notes = read_json(ahead)
         ahead.unlink()  # so that a forced rerun really predicts
@@ -114,6 +99,6 @@ def predict(
                 f"and the labels are like {job.labels[0]!r}."
             )
     columns["prediction"] = pa.array(columns["prediction"], job.task_type.prediction_type())
-    table = pa.table(columns, metadata={"fingerprint": job.fingerprint, "notes": json.dumps(notes)})
+    table = pa.table(columns, metadata={"notes": json.dumps(notes)})
     with replacing(output) as partial:
         pq.write_table(table, partial, use_dictionary=False, write_statistics=False)

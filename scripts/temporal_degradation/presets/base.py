@@ -21,6 +21,7 @@ class Preset:
     needs_source: bool = True
     raw_defaults: dict[str, Any] = field(default_factory=dict)  # unless it is Luu et al.'s layout
     download: Callable[[], list[str]] | None = None  # used when there is no `source`
+    libraries: tuple[str, ...] = ()  # that hold its text
     note: str = ""  # for the report
 
     def defaults_for(self, source: object) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import codecs
 import glob
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import field_validator
 
@@ -55,6 +55,10 @@ class Source(Settings):
 
     def files(self) -> list[str]:
         return find_files(self.source)
+
+    def pinned(self) -> Self:
+        """With the files that it means now, so that a job misses one that comes and goes."""
+        return self.model_copy(update={"source": find_files(self.source)})
 
 
 class Columns(Settings):

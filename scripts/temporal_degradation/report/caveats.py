@@ -32,6 +32,18 @@ def _truncation(rows: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def caveats(gathered: Mapping[str, Any]) -> Iterator[str]:
+    for row in gathered.get("versions", []):
+        if row["kept"] in ("cells", "both"):
+            yield (
+                f"{row['cells']:,} of its cells were kept through an upgrade, and today's versions "
+                f"might score them differently. They were made by {row['made_by']}."
+            )
+    for row in gathered.get("versions", [])[:1]:
+        if row["kept"] in ("partition", "both"):
+            yield (
+                "The rows of this task were kept through an upgrade, and today's version would "
+                f"choose others. They were chosen by {row['partitioned_by']}."
+            )
     if count := gathered.get("filtered"):
         yield (
             f"The server's content filter refused {count:,} texts, over all cells. They count as "

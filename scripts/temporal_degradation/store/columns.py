@@ -42,6 +42,7 @@ COLUMNS = {
         *(*_tested("td_difference"), *_tested("mean_difference")),
     ),
     "truncation": (*_MODEL, "pretrain_period", "split", "period", "rows", "truncated", "share"),
+    "versions": (*_MODEL, "cells", "kept", "made_by", "partitioned_by"),
     "audit": (
         *("task", "period", "read", "kept", "dropped", "train", "dev", "test"),
         *("train_label_shares", "test_label_shares"),

@@ -43,7 +43,7 @@ def read_sample(sample: Texts, columns: list[str] | None = None) -> "pa.Table":
     try:
         table = read_parquet(sample.path, columns and [*columns, "position"])
     except FileNotFoundError:
-        raise StudyError(f"{sample.path} is gone. Delete results/partitions and rerun.") from None
+        raise StudyError(f"{sample.path} was deleted during the run. Run again.") from None
     if sample.column:
         table = table.filter(table[sample.column])
     return table.sort_by("position")

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from temporal_degradation.core.errors import StudyError, suggest
-from temporal_degradation.core.settings import Name, Natural, OneOrMore, Settings
+from temporal_degradation.core.settings import AnyCase, Name, Natural, OneOrMore, Settings
 from temporal_degradation.models.base import Backend
 from temporal_degradation.models.registry import build_backend
+from temporal_degradation.partition.settings import Pretraining
 from temporal_degradation.presets.task import Task
 from temporal_degradation.store.paths import COMPUTED
 from temporal_degradation.study.score_tables import ScoreTable
@@ -28,6 +29,7 @@ Model = Annotated[SerializeAsAny[Backend], BeforeValidator(build_backend)]
 
 class Study(Settings):
     seeds: Annotated[list[Natural], Field(min_length=1), OneOrMore] = [0]
+    on_upgrade: Annotated[Literal["ask", "redo", "keep"], AnyCase] = "ask"
     tasks: Annotated[dict[Name, Task], Section] = {}
     models: Annotated[dict[Name, Model], Section] = {}
     score_tables: Annotated[dict[Name, ScoreTable], Section] = {}
@@ -53,6 +55,24 @@ class Study(Settings):
             )
             for task in sorted([*self.tasks, *self.controls])
         }
+
+    def fitting(self, discard_weights: bool) -> list[str]:
+        return [
+            n for n, m in self.models.items() if m.fits and m.discard_weights == discard_weights
+        ]
+
+    def corpora(self, task: str) -> dict[str, Pretraining]:
+        models = self.models_by_task[task]
+        return {name: c for name in models if (c := self.models[name].corpus_settings())}
+
+    def described(self) -> dict[str, Any]:
+        """The settings as the results repeat them: without those that only say how to run."""
+        settings = self.model_dump(
+            mode="json", by_alias=True, exclude_none=True, exclude={"on_upgrade"}
+        )
+        for model in settings["models"].values():
+            del model["resources"]
+        return settings
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> "Study":

@@ -1,37 +1,38 @@
-"""Which cells a study has, and what each of them is made from."""
+"""Which cells a study has."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from itertools import product
 
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, listing
-from temporal_degradation.partition.settings import Pretraining
+from temporal_degradation.core.labels import loose_spelling
 from temporal_degradation.store.manifest import Manifest
-from temporal_degradation.store.paths import DOWNLOAD, FIT, NONE, PRETRAINED, Cell
+from temporal_degradation.store.paths import DOWNLOAD, NONE, Cell
 from temporal_degradation.study.config import Study
+from temporal_degradation.study.fingerprints import Fingerprints
 
 
 class Plan:
-    def __init__(self, study: Study, await_partition: Callable[[str], object]) -> None:
-        """`await_partition` raises until a task's manifest is current."""
-        self.study = study
-        self._await_partition = await_partition
+    def __init__(self, study: Study, fingerprints: Fingerprints) -> None:
+        self.study, self.fingerprints = study, fingerprints
         self._manifests: dict[str, Manifest] = {}
+        self._heads: dict[tuple[str, str, str], tuple[str, ...]] = {}
+
+    def replace_manifest(self, task: str, manifest: Manifest) -> None:
+        self._manifests[task] = manifest
+        self._heads.clear()
 
     def manifest(self, task: str) -> Manifest:
         if task not in self._manifests:
-            self._await_partition(task)
-            manifest = Manifest(task)
-            self._refuse_too_many_cells(self._manifests | {task: manifest})
-            self._manifests[task] = manifest
+            self._manifests[task] = Manifest(task)
         return self._manifests[task]
 
-    def _refuse_too_many_cells(self, manifests: dict[str, Manifest]) -> None:
+    def refuse_too_many_cells(self, tasks: Iterable[str]) -> None:
         cells = sum(
             len(pretrain) * len(train) * len(seeds) * len(evaluation)
-            for task, manifest in manifests.items()
+            for task in tasks
             for model in self.study.models_by_task[task]
-            for pretrain, train, seeds, evaluation in [self._axes(model, manifest)]
+            for pretrain, train, seeds, evaluation in [self._axes(model, self.manifest(task))]
         )
         if cells > limits.CELLS:
             raise StudyError(
@@ -65,19 +66,34 @@ class Plan:
                     f"It has {listing(values, most=30)}."
                 )
 
-    def corpora(self, task: str) -> dict[str, Pretraining]:
-        models = self.study.models_by_task[task]
-        return {name: c for name in models if (c := self.study.models[name].corpus_settings())}
+    def is_in_partition(self, cell: Cell) -> bool:
+        """Whether the partition on disk, which may be of other settings, has the cell's samples."""
+        manifest, model = self.manifest(cell.task), self.study.models[cell.model]
+        has_fit = cell.train in manifest.train_periods and cell.seed in manifest.seeds
+        return (
+            (not model.corpus_settings() or manifest.has_corpus(cell.model, cell.pretrain))
+            and (cell.train == NONE or has_fit)
+            and cell.eval in (NONE, *manifest.eval_periods)
+        )
+
+    def kept_head(self, task: str, name: str, cutoff: str) -> tuple[str, ...]:
+        """The task's labels in the order of the checkpoint's own, if they are the same.
+
+        The whole task decides, so that a period which lacks a label starts like the others.
+        """
+        if (key := (task, name, cutoff)) not in self._heads:
+            labels, revision = (
+                self.manifest(task).labels,
+                self.fingerprints.checkpoint(name, cutoff),
+            )
+            own = self.study.models[name].head_labels(cutoff, revision) if labels else []
+            by_spelling = {loose_spelling(label): label for label in labels}
+            ordered = tuple(by_spelling.get(loose_spelling(label), "") for label in own)
+            self._heads[key] = ordered if sorted(ordered) == sorted(labels) else ()
+        return self._heads[key]
 
     def download(self, cell: Cell) -> list[str]:
         """The record of the checkpoint's download, if it needs one."""
         model = self.study.models[cell.model]
         cutoff = NONE if model.corpus_settings() else cell.pretrain
         return [cell._replace(pretrain=cutoff).path(DOWNLOAD)] if model.hub_model(cutoff) else []
-
-    def pretrained(self, cell: Cell) -> list[str]:
-        """The folder of the cell's pretraining, if the workflow pretrains it."""
-        return [cell.path(PRETRAINED)] if self.study.models[cell.model].corpus_settings() else []
-
-    def fitted(self, cell: Cell) -> list[str]:
-        return [cell.path(FIT)] if self.study.models[cell.model].fits else []

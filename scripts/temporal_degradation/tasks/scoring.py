@@ -3,24 +3,26 @@
 import json
 import zlib
 from base64 import b64decode, b64encode
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from temporal_degradation.core.files import write_json
 from temporal_degradation.store.paths import Cell
 from temporal_degradation.store.samples import read_parquet
-from temporal_degradation.store.stamps import require_current
 from temporal_degradation.tasks.metrics.registry import METRICS
+
+if TYPE_CHECKING:
+    import numpy as np
 
 FORMAT_VERSION = 1
 
 
-def pack(values: np.ndarray) -> str:
+def pack(values: "np.ndarray") -> str:
     return b64encode(zlib.compress(values.astype("<f4").tobytes(), 1)).decode()
 
 
-def unpack(packed: str) -> np.ndarray:
+def unpack(packed: str) -> "np.ndarray":
+    import numpy as np
+
     return np.frombuffer(zlib.decompress(b64decode(packed)), "<f4")
 
 
@@ -28,13 +30,11 @@ def score(
     cell: Cell,
     metrics: dict[str, dict[str, Any]],
     predictions: str,
-    fingerprints: tuple[str, str],
+    fingerprint: str,
     output: str,
 ) -> None:
-    """`fingerprints` are those of the predictions and of the score."""
     table = read_parquet(predictions)
     metadata = table.schema.metadata or {}
-    require_current(predictions, metadata.get(b"fingerprint", b"").decode(), fingerprints[0])
     targets, predicted = table["target"].to_pylist(), table["prediction"].to_pylist()
     results = {
         name: METRICS[name].measure(targets, predicted, **options)
@@ -48,7 +48,7 @@ def score(
         "scores": {name: result.score for name, result in results.items()},
         "settings": {name: METRICS[name].signature(**options) for name, options in metrics.items()},
         "notes": json.loads(metadata.get(b"notes", b"{}")),
-        "fingerprint": fingerprints[1],
+        "fingerprint": fingerprint,
         "per_example": {name: pack(result.per_example) for name, result in results.items()},
     }
     write_json(output, content)

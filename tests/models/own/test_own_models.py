@@ -107,12 +107,9 @@ def test_editing_an_import_or_a_declared_file_reruns_that_model_alone(small):
     [
         ("open(__file__, 'a').write('# edited')", "mine.py was changed during the run"),
         ("type(self).answer = 'right'", "predicts differently once it is saved and loaded"),
-        ("sys.path.append('src'); import hidden", "imports src/hidden.py in a way that cannot"),
     ],
 )
 def test_what_would_make_a_cell_stale_fails_it(small, fit, message):
-    (small / "src").mkdir()
-    (small / "src/hidden.py").touch()
     (small / "mine.py").write_text(FITTING.replace("pass", fit))
     small.config["models"] = {"m": {"backend": "python", "class": "mine.py:Fitting"}}
     run = small.run(SCORES, fails=True)

@@ -13,7 +13,7 @@ from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.classical.features import Features
 from temporal_degradation.models.own.own_code import module_files, with_what_they_run
-from temporal_degradation.models.storage import load_shared, save
+from temporal_degradation.models.storage import load_fresh, load_shared, save
 from temporal_degradation.store.samples import Examples, Texts
 
 if TYPE_CHECKING:
@@ -27,6 +27,10 @@ class Classifier(Backend):
 
     task_types = ("classification",)
     libraries = ("numpy", "scipy", "scikit-learn")
+
+    @property
+    def runs_users_code(self) -> bool:
+        return not self.estimator.startswith("sklearn.")
 
     def own_files(self, stage: str = "predict") -> list[str]:
         return with_what_they_run(module_files(Path(), self.estimator.rpartition(".")[0]))
@@ -65,7 +69,7 @@ class Classifier(Backend):
 
         estimator = self.build_estimator(0)
         predicts = hasattr(estimator, "fit") and hasattr(estimator, "predict")
-        ours = isinstance(estimator, BaseEstimator) and self.estimator.startswith("sklearn.")
+        ours = isinstance(estimator, BaseEstimator) and not self.runs_users_code
         try:
             if ours:
                 estimator._validate_params()
@@ -93,9 +97,7 @@ class Classifier(Backend):
 
         learnt, estimator = self.learn_features(train), self.build_estimator(job.seed)
         matrix = self.encode(job, learnt, train)
-        takes_sparse = (
-            not self.estimator.startswith("sklearn.") or get_tags(estimator).input_tags.sparse
-        )
+        takes_sparse = self.runs_users_code or get_tags(estimator).input_tags.sparse
         dense = issparse(matrix) and not takes_sparse
         targets, labels = np.array(train.targets()), None
         if isinstance(weights := getattr(estimator, "class_weight", None), dict):
@@ -109,7 +111,9 @@ class Classifier(Backend):
     def predict(self, job: Job, test: Texts) -> list[str]:
         import numpy as np
 
-        learnt, estimator, labels, dense = load_shared(job.weights)
+        # An estimator that was kept from the last cell might not open its files again.
+        load = load_fresh if self.runs_users_code else load_shared
+        learnt, estimator, labels, dense = load(job.weights)
         matrix = self.encode(job, learnt, test)
         np.random.seed(job.seed)
         predicted = np.ravel(estimator.predict(matrix.toarray() if dense else matrix))

@@ -60,6 +60,10 @@ class Command(Pretrainable):
     first_used_in = {"fit_command": "fit", "predict_command": "predict"}
 
     @property
+    def runs_users_code(self) -> bool:
+        return True
+
+    @property
     def trains(self) -> bool:
         return self.fit_command is not None
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from pathlib import Path
 
-from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.locations import PACKAGE
 
 _IMPORT = re.compile(
@@ -31,6 +30,13 @@ def import_root(script: Path) -> Path:
     while (root / "__init__.py").exists() and root != root.parent:
         root = root.parent
     return root
+
+
+def imported_packages(script: Path) -> set[str]:
+    """The top-level names in a Python file's absolute imports."""
+    found = _IMPORT.findall(script.read_text("utf-8", "replace"))
+    names = (name for module, _, plain in found for name in (module or plain).split(","))
+    return {match[1] for name in names if (match := re.match(r"\s*(\w+)", name))}
 
 
 def _imported_by(script: Path) -> Iterator[Path]:
@@ -98,15 +104,3 @@ def loaded_from_study() -> dict[str, Path]:
             if path.is_relative_to(study) and not any(map(path.is_relative_to, inside)):
                 loaded[name] = path.relative_to(study)
     return loaded
-
-
-def require_watched(watched: Iterable[str]) -> None:
-    """Reading the imports misses those made through sys.path or importlib."""
-    known = set(map(os.path.abspath, watched))
-    if missed := sorted(
-        str(p) for p in loaded_from_study().values() if os.path.abspath(p) not in known
-    ):
-        raise StudyError(
-            f"The model imports {listing(missed)} in a way that cannot be followed, so edits "
-            "there would go unnoticed. List it, or its folder, under the model's `files`."
-        )

@@ -18,7 +18,6 @@ from temporal_degradation.models.base import Job, Pretrainable, packaged_environ
 from temporal_degradation.models.own.own_code import (
     import_root,
     loaded_from_study,
-    require_watched,
     with_what_they_run,
 )
 from temporal_degradation.models.storage import load_fresh, save
@@ -45,6 +44,10 @@ class PythonClass(Pretrainable):
 
     looks_ahead = True
     free_answers = True
+
+    @property
+    def runs_users_code(self) -> bool:
+        return True
 
     @property
     def trains(self) -> bool:
@@ -74,7 +77,6 @@ class PythonClass(Pretrainable):
         root = import_root(script)
         if str(root.absolute()) not in sys.path[:1]:
             sys.path.insert(0, str(root.absolute()))
-        sys.dont_write_bytecode = True  # a .pyc misses an edit that keeps size and timestamp
         for module in loaded_from_study():
             del sys.modules[module]
         kind = getattr(
@@ -103,7 +105,6 @@ class PythonClass(Pretrainable):
     def _predict(self, job: Job, model: Any, texts: list[str]) -> list[str]:
         _seed(job.seed)
         predictions = self._method(model, "predict")(texts)
-        require_watched(self.own_files())
         if predictions is None or isinstance(predictions, str | dict):
             raise StudyError("`predict` must return a list with one prediction for each text.")
         return list(predictions.tolist() if hasattr(predictions, "tolist") else predictions)
@@ -111,7 +112,6 @@ class PythonClass(Pretrainable):
     def pretrain(self, job: Job, corpus: Texts, folder: Path) -> None:
         model = self._instance(job, None)
         self._method(model, "pretrain")(corpus.texts())
-        require_watched(self.own_files())
         save(model, folder)
 
     def fit(self, job: Job, train: Examples, dev: Examples, folder: Path) -> None:
