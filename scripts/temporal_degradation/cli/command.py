@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import chdir
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
@@ -60,9 +61,22 @@ def snakemake_arguments(study: Path, options: Sequence[str]) -> list[str]:
     return [*([] if sized else ["--cores", "all"]), *ours, *options]
 
 
-def run(study: Path, options: Sequence[str]) -> None:
+def _require_study(study: Path) -> None:
     if not study.is_dir():
         raise StudyError(f"There is no folder {study}. `tdeval init {study}` makes a study.")
+
+
+def status(study: Path, config_files: Sequence[Path]) -> None:
+    from temporal_degradation.cli.status import describe_status
+
+    _require_study(study)
+    files = [str(path.absolute()) for path in config_files]
+    with chdir(study):
+        print(describe_status(files or ["config.yaml"]))
+
+
+def run(study: Path, options: Sequence[str]) -> None:
+    _require_study(study)
     os.execv(
         sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(study, options)]
     )
@@ -94,6 +108,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         nargs=argparse.REMAINDER,
         help="Snakemake's options and targets; --profile also takes slurm and cluster",
     )
+    looking = commands.add_parser("status", help="say what a run would redo, and why")
+    looking.add_argument("study", type=Path)
+    looking.add_argument(
+        "--configfile", nargs="+", type=Path, default=[], help="in place of the study's config.yaml"
+    )
     given = parser.parse_args(arguments)
     if isinstance(sys.stdout, TextIOWrapper):  # column names may not suit the terminal
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -101,6 +120,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if given.command == "init":
             reading = {key: value for key in READING_KEYS if (value := getattr(given, key))}
             init(given.study, given.data, reading)
+        elif given.command == "status":
+            status(given.study, given.configfile)
         else:
             run(given.study, given.options)
     except (StudyError, OSError) as error:
