@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -128,6 +129,20 @@ class Study:
         made = {path for path, stamp in self.stamps().items() if before.get(path) != stamp}
         return Run(done.stdout, jobs, made)
 
+    def status(self, env=None):
+        self.command()
+        code = "from temporal_degradation.cli import main; main()"
+        env = os.environ | (env or {})
+        env["PYTHONPATH"] = f"{self.checkout / 'scripts'}:{env.get('PYTHONPATH', '')}"
+        command = [sys.executable, "-c", code, "status", self.folder]
+        return subprocess.check_output(command, text=True, env=env)
+
+    def edit_code(self, name, old="\n\n\n", new="\nEDITED = 1\n"):
+        """In the study's own checkout. By default, the edit changes no result."""
+        path = self.checkout / "scripts/temporal_degradation" / name
+        assert self.checkout != ROOT and old in path.read_text()
+        path.write_text(path.read_text().replace(old, new, 1))
+
     def table(self, name):
         periods = dict.fromkeys(("pretrain_period", "train_period", "eval_period", "period"), str)
         return pd.read_csv(self / f"results/{name}.csv", dtype=periods)
@@ -139,6 +154,25 @@ class Study:
     def predictions(self, model, train="2015", evaluation="2015", task="t", pretrain="none"):
         cell = f"{task}/{model}/pretrain={pretrain}/train={train}/seed=0/eval={evaluation}"
         return pd.read_parquet(self / f"results/cells/{cell}/predictions.parquet")
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def install_library(folder, package, version, distribution=None):
+    """As pip would, but for the version alone. Returns the environment in which Python finds it."""
+    distribution = distribution or package
+    shutil.rmtree(folder, ignore_errors=True)
+    about = folder / f"{distribution.replace('-', '_')}-{version}.dist-info"
+    about.mkdir(parents=True)
+    (about / "METADATA").write_text(f"Name: {distribution}\nVersion: {version}\n")
+    (about / "RECORD").write_text(f"{package}.py,,\n")
+    (folder / f"{package}.py").write_text(f"VERSION = {version!r}")
+    return {"PYTHONPATH": str(folder)}
 
 
 def put_on_path(folder, name, script):

@@ -4,12 +4,11 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 
 import psutil
 import pytest
 
-from support import ALWAYS_LEFT, SCORES, SVM, Study, full_suite
+from support import ALWAYS_LEFT, SCORES, SVM, Study, full_suite, wait_until
 
 # Stalls on one training period for as long as the file `stall` exists.
 STALLING = """
@@ -36,13 +35,6 @@ MODELS = {
     "warm": {"backend": "sklearn", "estimator": "stalling.Stalling"},
     "isolated": {"backend": "command", "predict": STALLING_COMMAND + ALWAYS_LEFT},
 }
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def is_gone(process):

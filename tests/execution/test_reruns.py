@@ -1,5 +1,6 @@
 """The real workflow reruns exactly what changed."""
 
+import ast
 import os
 import shutil
 
@@ -104,9 +105,8 @@ def test_edited_code_reruns_what_it_makes(study, tmp_path):
     }
     assert study.run(SCORES).work() == (9, 30, 30)
 
-    def edit(name, old="\n\n\n", new="\nEDITED = 1\n"):
-        path = study.checkout / "scripts/temporal_degradation" / name
-        path.write_text(path.read_text().replace(old, new, 1))
+    def edit(*change):
+        study.edit_code(*change)
         run = study.run(SCORES)
         return run.work(), run.models()
 
@@ -120,7 +120,21 @@ def test_edited_code_reruns_what_it_makes(study, tmp_path):
         {"svm"},
     )
     assert set(study.accuracy("svm")) == {0.25}
+    assert edit("tasks/metrics/registry.py", "(),", "(), Accuracy(),")[0] == (0, 0, 30)
     assert edit("partition/splits.py") == ((0, 0, 0), set())
+
+
+def test_comments_and_moved_files_rerun_nothing_and_old_weights_still_load(done, tmp_path):
+    done.run(SCORES)
+    done.checkout = copy_checkout(tmp_path / "checkout")
+    package = done.checkout / "scripts/temporal_degradation"
+    (package / "models/classical/tfidf.py").rename(package / "core/weighting.py")
+    for path in package.rglob("*.py"):
+        source = path.read_text().replace("models.classical.tfidf", "core.weighting")
+        path.write_text(f'# A comment.\n{ast.unparse(ast.parse(source))}\n"""Some words."""')
+    assert not done.run(SCORES).jobs
+    shutil.rmtree(done / CELL)
+    assert done.run(SCORES).work() == (0, 1, 1)
 
 
 def test_a_removed_model_leaves_the_tables_and_comes_back_for_free(done):
