@@ -210,6 +210,8 @@ def monthly(folder: Path, config: Config, repeats: int) -> None:
             f"{count} months, to the report: {usage.seconds:.1f} s, "
             f"{1000 * usage.seconds / count**2:.1f} ms a cell, {usage.megabytes:.0f} MB"
         )
+        status = measure([Path(sys.executable).with_name("tdeval"), "status", study], study)
+        print(f"  tdeval status on its {count**2:,} cells: {status.seconds:.1f} s")
 
 
 PARTS = {part.__name__: part for part in (cold, add_model, rouge, monthly, transformer, scripted)}

@@ -80,6 +80,7 @@ def _notes() -> dict[str, Any]:
 def _save_notes(notes: dict[str, Any], known: int) -> None:
     if len(notes) > known:
         with suppress(OSError):  # an installation may be read-only
+            _NOTES.parent.mkdir(exist_ok=True)
             partial = _NOTES.with_suffix(f".{os.getpid()}")
             partial.write_text(json.dumps(notes))
             partial.replace(_NOTES)
