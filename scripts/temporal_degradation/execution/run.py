@@ -145,7 +145,8 @@ class Run:
     def _fixed_inputs(self, step: Step) -> list[str]:
         """Those whose part in a result its record knows better than their timestamps do."""
         plan = self._ledger.plan
-        paths = [MANIFEST.format(task=task) for task in step.tasks(plan)]
+        is_first = not step.parents(plan)  # the others have the manifest through their parents
+        paths = [MANIFEST.format(task=task) for task in step.tasks(plan) if is_first]
         if isinstance(step, Partition):
             paths += downloads.release_of(self.study.task(step.cell.task))
         if isinstance(step, Recipe):

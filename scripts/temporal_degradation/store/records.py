@@ -1,12 +1,11 @@
 """The record that is stored with every result: what it was made from, and by what."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from temporal_degradation.core.digests import digest
-from temporal_degradation.core.files import write_text
 
 FORMAT_VERSION = 2
 CODE, RELEASE = "tdeval's code", "tdeval"
@@ -66,8 +65,11 @@ class Record:
     format_version: int = FORMAT_VERSION
 
     def write(self, path: str) -> None:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        write_text(path, json.dumps(vars(self)))
+        """In place: one that is cut off cannot be read, and so vouches for nothing."""
+        if not os.path.isdir(folder := os.path.dirname(path)):
+            os.makedirs(folder, exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(json.dumps(vars(self)).encode())
 
 
 def read_record(path: str) -> Record | None:

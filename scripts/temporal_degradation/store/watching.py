@@ -87,7 +87,8 @@ class Watch:
 
     def files(self, owner: Hashable, lister: Lister) -> dict[str, str | None]:
         """The digests of the files that `lister` finds now, and must go on finding."""
-        self._listings[owner].append((lister, paths := lister()))
+        if paths := lister():
+            self._listings[owner].append((lister, paths))
         return {path: self.digest(path) for path in paths}
 
     def _listed(self, owner: Hashable) -> Iterable[str]:

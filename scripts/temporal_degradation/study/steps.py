@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 from typing import ClassVar, Self
 
 from temporal_degradation.store.paths import MANIFEST, PROVENANCE, Cell
@@ -33,7 +33,7 @@ class Step:
     def path(self, pattern: str) -> str:
         return pattern.format(table=self.name, **self.cell._asdict())
 
-    @property
+    @cached_property
     def output(self) -> str:
         return self.path(self.patterns[0])
 
@@ -68,9 +68,11 @@ class Step:
 
     def list_files(self) -> list[str]:
         """What the job has written, relative to the folder of its first output."""
-        paths = map(Path, self.contents())
-        files = (f for p in paths for f in (sorted(p.rglob("*")) if p.is_dir() else [p]))
-        return [os.path.relpath(f, os.path.dirname(self.output)) for f in files if f.is_file()]
+        files, prefix = [], f"{os.path.dirname(self.output)}/"
+        for path in self.contents():
+            found = (f"{folder}/{name}" for folder, _, names in os.walk(path) for name in names)
+            files += sorted(found) if os.path.isdir(path) else [path]
+        return [file.removeprefix(prefix) for file in files]
 
     def digests(self) -> Facts:
         folder = os.path.dirname(self.output)
