@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support import ALWAYS_LEFT, ROOT, SCORES, SVM
+from support import ALWAYS_LEFT, ROOT, SCORES, SVM, write_csv
 
 FORMAT_1 = "ede0819"
 CLASS = """
@@ -90,3 +90,18 @@ def test_a_cheap_study_is_redone_and_may_lose_its_results(old):
     shutil.rmtree(old / "results/provenance")  # which .snakemake still links to
     scores, old.checkout = (old / SCORES).read_text(), ROOT
     assert old.run(SCORES).work() == (2, 4, 4) and (old / SCORES).read_text() == scores
+
+
+def test_its_fine_tuned_weights_predict_a_new_cell(old):
+    pytest.importorskip("peft")
+    from tiny_models import colour_rows, save_tiny
+
+    save_tiny(old / "bert", "bert")
+    write_csv(old / "data.csv", colour_rows())
+    old.config["tasks"]["t"]["periods"] = [2015]
+    model = {"backend": "transformers", "checkpoint": "bert"}
+    old.config["models"] = {"full": model | {"epochs": 1}, "frozen": model | {"frozen": True}}
+    old.run(SCORES)
+    scores, old.checkout, old.config["on_upgrade"] = (old / SCORES).read_text(), ROOT, "keep"
+    shutil.rmtree(old / "results/cells")
+    assert old.run(SCORES).work() == (0, 2, 2) and (old / SCORES).read_text() == scores

@@ -9,6 +9,7 @@ from temporal_degradation.models.neural.network import Network
 from temporal_degradation.models.neural.objectives import Classification, Objective, Summarization
 from temporal_degradation.models.neural.settings import NeuralSettings
 from temporal_degradation.models.neural.training import default_epochs, default_learning_rate, train
+from temporal_degradation.models.neural.training_notes import FILE, training_truncation
 from temporal_degradation.store.notes import Noted
 from temporal_degradation.store.samples import Examples, Texts
 
@@ -36,14 +37,12 @@ def fit(settings: NeuralSettings, job: Job, sample: Examples, dev: Examples, fol
     network.model.save_pretrained(folder)
     network.tokenizer.save_pretrained(folder)
     record = {"labels": labels, "learning_rate": rate, "dev_scores": scores}
-    write_json(
-        folder / "training.json", record | {"truncation": objective.training_truncation(sample)}
-    )
+    write_json(folder / FILE, record | {"truncation": objective.training_truncation(sample)})
 
 
 def _load(settings: NeuralSettings, job: Job) -> Objective:
     network = Network(settings, job, job.pretrained)
-    labels = read_json(f"{job.weights}/training.json")["labels"] if job.weights else []
+    labels = read_json(f"{job.weights}/{FILE}")["labels"] if job.weights else []
     objective = _objective(network, labels)
     objective.load(None if settings.lora else job.weights)
     if settings.lora and job.weights:
@@ -58,7 +57,5 @@ def predict(settings: NeuralSettings, job: Job, test: Texts) -> Noted:
     if job.weights not in _loaded:
         _loaded[job.weights] = _load(settings, job)
     objective, texts = _loaded[job.weights], test.texts()
-    truncation = {"test": objective.truncation(texts)}
-    if job.weights:
-        truncation |= read_json(f"{job.weights}/training.json")["truncation"]
+    truncation = {"test": objective.truncation(texts)} | training_truncation(job.weights)
     return Noted(objective.predict(texts), {"used": objective.used(), "truncation": truncation})

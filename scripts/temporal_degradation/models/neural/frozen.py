@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from temporal_degradation.core.files import read_json, replacing, write_json
+from temporal_degradation.core.files import replacing, write_json
 from temporal_degradation.models.base import Job
 from temporal_degradation.models.neural.holdout import split_for_selection
 from temporal_degradation.models.neural.settings import NeuralSettings
+from temporal_degradation.models.neural.training_notes import FILE, training_truncation
 from temporal_degradation.models.storage import load_shared, save
 from temporal_degradation.store.notes import Noted, Notes, Truncation
 from temporal_degradation.store.samples import Examples, Texts
@@ -75,12 +76,12 @@ def fit(settings: NeuralSettings, job: Job, sample: Examples, dev: Examples, fol
         for strength in STRENGTHS
     ]
     save(max(candidates, key=lambda candidate: candidate.score(*held_out)), folder)
-    write_json(folder / "training.json", {"truncation": {"train": _truncation(embedded)}})
+    write_json(folder / FILE, {"truncation": {"train": _truncation(embedded)}})
 
 
 def predict(settings: NeuralSettings, job: Job, test: Texts) -> Noted:
     embedded = _embedded(settings, job, test)
-    trained_on = read_json(f"{job.weights}/training.json")["truncation"]
+    trained_on = training_truncation(job.weights)
     notes: Notes = {
         "used": {"max_length": int(embedded["max_length"])},
         "truncation": {"test": _truncation(embedded)} | trained_on,
