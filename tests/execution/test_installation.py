@@ -103,4 +103,6 @@ def test_isolated_jobs_run_in_their_conda_environments(study, tmp_path):
     assert not study.run(*options).jobs
     with open(study / "jq.yaml", "a") as file:
         file.write("# edited\n")
+    assert "jq on t: 1 cell, because conda environment" in study.run(*options, fails=True).output
+    study.config["on_upgrade"] = "redo"
     assert study.run(*options).models() == {"jq"}

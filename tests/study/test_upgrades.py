@@ -66,7 +66,8 @@ def test_new_code_asks_then_keeps_then_redoes(done):
         path.parts[6] for path in run.made if path.parts[3] == "costly" and "score" not in path.name
     } == {"seed=1"}
     assert (
-        "4 of its cells were kept through an upgrade" in (done / "results/report.html").read_text()
+        "4 of its 8 cells were kept through an upgrade"
+        in (done / "results/report.html").read_text()
     )
     versions = done.table("versions").fillna("").query("model == 'costly'")
     assert list(versions.kept) == ["cells", ""] and len(set(versions.made_by)) == 2

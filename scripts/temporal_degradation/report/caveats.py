@@ -31,19 +31,24 @@ def _truncation(rows: list[dict[str, Any]]) -> Iterator[str]:
     yield from by_limit.values()
 
 
+def _kept(versions: list[dict[str, Any]]) -> Iterator[str]:
+    if kept := [row for row in versions if row["kept"] in ("cells", "both")]:
+        count, total = (sum(row["cells"] for row in rows) for rows in (kept, versions))
+        most = max(kept, key=itemgetter("cells"))["made_by"]
+        yield (
+            f"{count:,} of its {total:,} cells were kept through an upgrade, so today's versions "
+            f"might score them differently. {'They' if len(kept) == 1 else 'Most'} were made by "
+            f"{most}: see versions.csv."
+        )
+    if versions and versions[0]["kept"] in ("partition", "both"):
+        yield (
+            "The task's rows were kept through an upgrade, and today's version would choose "
+            f"others. They were chosen by {versions[0]['partitioned_by']}."
+        )
+
+
 def caveats(gathered: Mapping[str, Any]) -> Iterator[str]:
-    for row in gathered.get("versions", []):
-        if row["kept"] in ("cells", "both"):
-            yield (
-                f"{row['cells']:,} of its cells were kept through an upgrade, and today's versions "
-                f"might score them differently. They were made by {row['made_by']}."
-            )
-    for row in gathered.get("versions", [])[:1]:
-        if row["kept"] in ("partition", "both"):
-            yield (
-                "The rows of this task were kept through an upgrade, and today's version would "
-                f"choose others. They were chosen by {row['partitioned_by']}."
-            )
+    yield from _kept(gathered.get("versions", []))
     if count := gathered.get("filtered"):
         yield (
             f"The server's content filter refused {count:,} texts, over all cells. They count as "

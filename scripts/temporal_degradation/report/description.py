@@ -47,7 +47,7 @@ def describe_study(study: Study, fingerprints: Fingerprints) -> dict[str, Any]:
 
 
 def _describe_tools(made_by: list[Facts], imported: Mapping[str, list[str]]) -> str:
-    """Such as "tdeval 0.1.0 (code 1f3a9c20), torch 2.13.0". A fit may be older than its cells."""
+    """Such as "tdeval 0.1.0 (code 1f3a9c20), torch 2.13.0"."""
 
     def one(tools: Facts) -> str:
         libraries = {n: v for n, v in tools.items() if v and n not in (RELEASE, CODE)}
@@ -55,7 +55,7 @@ def _describe_tools(made_by: list[Facts], imported: Mapping[str, list[str]]) -> 
         ours = f"tdeval {tools[RELEASE]} (code {str(tools[CODE])[1:9]})"
         return ", ".join([ours, *(f"{n} {v.lstrip('#')}" for n, v in sorted(libraries.items()))])
 
-    return " and ".join(map(one, made_by))
+    return ", from a fit by ".join(map(one, made_by))
 
 
 def describe_versions(ledger: Ledger, task: str, model: str) -> list[dict[str, Any]]:

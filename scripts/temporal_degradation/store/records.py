@@ -27,7 +27,9 @@ def changes(old: Facts, new: Facts) -> Iterator[str]:
         before, after = old.get(key), new.get(key)
         if before == after or key == RELEASE:  # a release changes what its code changes
             continue
-        if not (before or "").startswith("#") and not (after or "").startswith("#"):
+        if key == CODE and old.get(RELEASE) != new.get(RELEASE):
+            yield f"{key} changed from release {old.get(RELEASE)} to {new.get(RELEASE)}"
+        elif not (before or "").startswith("#") and not (after or "").startswith("#"):
             unset = "its default" if key.startswith("`") else "none"
             yield f"{key} changed from {before or unset} to {after or unset}"
         else:
