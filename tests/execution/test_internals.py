@@ -19,7 +19,7 @@ called.limit_resources({"ours": 1})
 
 def ask(wildcards):
     names = ("is_main", "is_on_a_node", "is_dry_run", "uses_conda", "config_changes", "cores")
-    later = ("may_use_cluster", "has_executor", "runs_locally", "only_touches")
+    later = ("may_use_cluster", "has_executor", "runs_locally", "only_touches", "skips_jobs")
     seen.update({name: getattr(called, name) for name in (*names, *later)})
     seen["config_files"] = list(map(os.path.basename, called.config_files))
     json.dump(seen, open("seen.json", "w"))
@@ -79,6 +79,7 @@ def test_jobs_run_as_we_arrange_and_only_when_marked(snakemake, here, monkeypatc
         "has_executor": True,
         "runs_locally": True,
         "only_touches": False,
+        "skips_jobs": False,
         "defaults": {"mem_mb": 7},
         "pid": int((here / "pid").read_text()),
     }
@@ -91,7 +92,7 @@ def test_jobs_run_as_we_arrange_and_only_when_marked(snakemake, here, monkeypatc
     ("options", "expected"),
     [
         (["--dry-run", "--jobs", "3"], {"is_dry_run": True, "may_use_cluster": True}),
-        (["--dag"], {"has_executor": False}),
+        (["--dag", "--until", "job"], {"has_executor": False, "skips_jobs": True}),
         (["--touch", "--no-hooks"], {"only_touches": True}),
     ],
 )

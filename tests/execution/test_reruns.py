@@ -54,6 +54,12 @@ def test_a_new_model_runs_only_its_cells(done):
     assert (run.work(), run.models(), run.jobs["partition"]) == ((3, 9, 9), {"strong"}, 0)
 
 
+def test_a_new_task_and_a_control_run_only_their_cells(done):
+    done.config["tasks"]["u"] = TASK | {"periods": [2015], "shuffled_control": True}
+    assert done.run(SCORES).work() == (4, 4, 4)
+    assert set(done.table("scores").task) == {"t", "u", "u-shuffled"}
+
+
 def test_an_appended_year_runs_one_fit_and_seven_cells_a_model(done):
     write_csv(done / "data.csv", drifting_rows(range(2015, 2019)))
     assert done.run(SCORES).work() == (2, 14, 14)

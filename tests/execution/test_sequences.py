@@ -56,7 +56,7 @@ OPTIONS = [
     ["--touch"],
     ["--dry-run"],
 ]
-REFUSALS = ("--touch would pass", "without options that skip jobs", "seem to be incomplete")
+REFUSALS = ("--touch would pass", "without options that skip jobs", "forcing nothing")
 
 
 def begin(study):
@@ -80,6 +80,8 @@ def edit_config(study, draw):
             (models, "svm", [SVM | {"params": {"C": c}} for c in (0.0001, 10)] + [BAYES]),
             (models, "lsa", [{"backend": "lsa", "pretrain": {"cutoffs": c}} for c in (2015, 2016)]),
             (models["class"], "discard_weights", [True, False]),
+            (study.config["tasks"], "u", [task | {"test_size": n} for n in (5, 8)]),
+            (task, "shuffled_control", [True, False]),
             (task, "test_size", [10, 15]),
             (task, "train_size", [30, 41]),
             (study.config, "seeds", [[0], [0, 1]]),

@@ -110,7 +110,9 @@ def test_an_input_that_changes_after_its_job_fails_the_run(study, meddling, mess
 
 def test_after_a_failed_run_no_old_table_or_figure_is_in_place(done):
     done.run()
-    published = {p: p.read_bytes() for p in done.folder.glob("results/*.*") if p.suffix != ".json"}
+    of_no_model = ("study.json", "audit.csv")  # which the failing run may make again
+    paths = (path for path in done.folder.glob("results/*.*") if path.name not in of_no_model)
+    published = {path: path.read_bytes() for path in paths}
     done.config["models"]["svm"]["params"] = {"class_weight": {"nobody": 2}}
     assert "moved to results/outdated" in done.run(fails=True).output
     assert not list(done.folder.glob("results/figures/**/*.png"))

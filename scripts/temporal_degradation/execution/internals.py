@@ -42,7 +42,7 @@ class Invocation:
         self.cores: int | None = workflow.resource_settings.cores
         self.may_use_cluster = workflow.resource_settings.nodes is not None  # it needs --jobs
 
-    # The next three are known only once the Snakefile is parsed.
+    # The next four are known only once the Snakefile is parsed.
     @property
     def has_executor(self) -> bool:
         """False for --dag, --summary, --report and the like."""
@@ -55,6 +55,11 @@ class Invocation:
     @property
     def only_touches(self) -> bool:
         return bool(self._workflow.touch)
+
+    @property
+    def skips_jobs(self) -> bool:
+        given = self._workflow.dag_settings
+        return bool(given.until or given.omit_from or given.allowed_rules or given.batch)
 
     def default_resources(self, names: Iterable[str], wildcards: Any, **job: Any) -> dict[str, Any]:
         """What the user set with --default-resources. Snakemake's own have no `raw` text."""

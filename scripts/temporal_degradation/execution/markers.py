@@ -33,11 +33,12 @@ class Markers:
         Path(MARKER).write_text(uuid.uuid4().hex)  # new content too: Snakemake compares that
         self._start = os.stat(MARKER).st_mtime
 
-    def due(self, outputs: list[str], parents: list[str]) -> list[str]:
+    def due(self, outputs: list[str], inputs: list[str]) -> list[str]:
+        """No input is `ancient`: Snakemake would overlook the job if that input is made anew."""
         for path, time in _modified(outputs).items():
             if time >= self._start:  # from a machine whose clock is ahead
                 os.utime(path, (self._start - 2, self._start - 2))
-        return [MARKER, *parents]
+        return [MARKER, *inputs]
 
     def not_due(self, outputs: list[str], parents: list[str]) -> list[str]:
         """A forced job takes its children along, unless their input is `ancient`. So that is only

@@ -25,7 +25,7 @@ from temporal_degradation.execution.pool import Pool
 from temporal_degradation.models.neural import hub
 from temporal_degradation.report.terminal import model_warnings, td_table
 from temporal_degradation.store.manifest import Manifest
-from temporal_degradation.store.paths import DOWNLOAD, MANIFEST
+from temporal_degradation.store.paths import DOWNLOAD, MANIFEST, Cell
 from temporal_degradation.store.records import read_record
 from temporal_degradation.study import upgrades
 from temporal_degradation.study.config import Study
@@ -72,6 +72,8 @@ class Run:
         atexit.register(gc.freeze)
         self.invocation, self._checkpoints = Invocation(workflow), checkpoints
         self._due: dict[Step, bool] = {}
+        self._wanted: set[Step] = set()  # these rest on all else that Snakemake asks about
+        self._downloaded: dict[Cell, bool] = {}
         self._partitioned: set[str] = set()
         self._set_aside: list[Path] = []
         try:
@@ -139,11 +141,12 @@ class Run:
 
     def _is_due(self, step: Step) -> bool:
         if step not in self._due:
+            self._wanted.add(step)
             self._due = self._ledger.to_do([step]) | self._due
         return self._due[step]
 
-    def _fixed_inputs(self, step: Step) -> list[str]:
-        """Those whose part in a result its record knows better than their timestamps do."""
+    def _other_inputs(self, step: Step, is_due: bool) -> list[str]:
+        """Those that are no parent's output. A job that is not due waits for no download."""
         plan = self._ledger.plan
         is_first = not step.parents(plan)  # the others have the manifest through their parents
         paths = [MANIFEST.format(task=task) for task in step.tasks(plan) if is_first]
@@ -151,15 +154,15 @@ class Run:
             paths += downloads.release_of(self.study.task(step.cell.task))
         if isinstance(step, Recipe):
             paths += [parent.outputs[1] for parent in step.parents(plan)]
-            paths += plan.download(step.cell)
-        return list(map(ancient, paths))
+            paths += (d.path(DOWNLOAD) for d in plan.download(step.cell) if is_due or self._has(d))
+        return paths
 
     def _inputs(self, step: Step) -> list[str]:
         plan = self._ledger.plan
         if not self.invocation.is_main:
             self.invocation.run_jobs_in_threads()
             parents = [parent.output for parent in step.parents(plan)]
-            return [*map(ancient, [MARKER, *parents]), *self._fixed_inputs(step)]
+            return list(map(ancient, [MARKER, *parents, *self._other_inputs(step, is_due=True)]))
         markers = self._markers
         try:
             for task in step.tasks(plan):
@@ -168,12 +171,15 @@ class Run:
             if not isinstance(step, summaries.OfWholeStudy):
                 raise
             # The other tasks go ahead meanwhile, and `partitions` has this asked again.
-            return [ancient(parent.output) for parent in step.parents(plan)]
+            self._wanted.add(step)
+            return [parent.output for parent in step.parents(plan)]
         if isinstance(step, Recipe | Score):
             plan.require_planned(step.cell, step.axes)
-        inputs = markers.due if self._is_due(step) else markers.not_due
-        parents = [parent.output for parent in step.parents(plan)]
-        return inputs(step.outputs, parents) + self._fixed_inputs(step)
+        is_due, parents = self._is_due(step), [parent.output for parent in step.parents(plan)]
+        others = self._other_inputs(step, is_due)
+        if is_due:
+            return markers.due(step.outputs, parents + others)
+        return markers.not_due(step.outputs, parents) + list(map(ancient, others))
 
     def inputs_of(self, kind: type[Step]) -> InputFunction:
         """The outputs of the step's parents, and the mark of whether it is due."""
@@ -200,20 +206,24 @@ class Run:
         slot = Slot(job["threads"], job["resources"].get("gpu", 0), shell_of(job))
         self.jobs.make(kind.of(job["wildcards"]), job["log"][0], slot)
 
-    def _revision(self, wildcards: Wildcards) -> str:
-        return self._ledger.plan.fingerprints.checkpoint(wildcards.model, wildcards.pretrain)
+    def _has(self, download: Cell) -> bool:
+        if download not in self._downloaded:
+            revision = self._ledger.plan.fingerprints.checkpoint(download.model, download.pretrain)
+            self._downloaded[download] = downloads.is_downloaded(download.path(DOWNLOAD), revision)
+        return self._downloaded[download]
 
     def checkpoint_mark(self, wildcards: Wildcards) -> list[str]:
         if not self.invocation.is_main:
             return []
         with _stopping_cleanly():
-            record = DOWNLOAD.format(**wildcards)
-            is_there = downloads.is_downloaded(record, self._revision(wildcards))
-            return (self._markers.not_due if is_there else self._markers.due)([record], [])
+            download, markers = Cell("", **wildcards), self._markers
+            mark = markers.not_due if self._has(download) else markers.due
+            return mark([download.path(DOWNLOAD)], [])
 
     def download_checkpoint(self, wildcards: Wildcards, record: str, log: str) -> None:
         name = str(self.study.models[wildcards.model].checkpoint_for(wildcards.pretrain))
-        self._pool.run(partial(hub.download, name, self._revision(wildcards), record), log)
+        revision = self._ledger.plan.fingerprints.checkpoint(wildcards.model, wildcards.pretrain)
+        self._pool.run(partial(hub.download, name, revision, record), log)
 
     def download_release(self, preset: str, record: str, log: str) -> None:
         """In Snakemake's own process, so that the progress bars reach the terminal."""
@@ -241,6 +251,14 @@ class Run:
         if any(path.exists() for path in self._set_aside):
             logger.warning(NOTICE)
 
+    def _require_done(self) -> None:
+        """Snakemake can overlook a job that lies behind an `ancient` input of a forced one."""
+        ledger = self.jobs.ledger
+        for step in () if self.invocation.skips_jobs else self._wanted:
+            partitions = map(partition_of, step.tasks(ledger.plan))
+            if not all(ledger.judge(needed).stands for needed in [*partitions, step]):
+                raise StudyError(f"{step.output} is still out of date. Run again, forcing nothing.")
+
     @_stopping_cleanly()
     def finish(self) -> None:
         try:
@@ -248,6 +266,7 @@ class Run:
         except StudyError as error:
             moved = set_aside([*summaries.PUBLISHED, *summaries.figures(self.study)])
             raise StudyError(f"{error}\n{NOTICE}" if moved else error) from None
+        self._require_done()
         table, study = summaries.Degradation(), self.study
         if table in self._due and os.path.exists(table.output):
             primary = {task: study.task(task).primary_metric for task in study.models_by_task}

@@ -9,6 +9,7 @@ from temporal_degradation.execution.calls import Work
 from temporal_degradation.models import stages
 from temporal_degradation.models.base import Job
 from temporal_degradation.partition.job import partition
+from temporal_degradation.store.paths import DOWNLOAD
 from temporal_degradation.store.records import Record
 from temporal_degradation.store.samples import Examples
 from temporal_degradation.study.config import Study
@@ -26,7 +27,7 @@ def partition_work(study: Study, name: str, manifest: str) -> Work:
 def _job(step: Recipe, plan: Plan, parents: list[Record], threads: int) -> Job:
     cell, model = step.cell, plan.study.models[step.cell.model]
     start, fit = Pretrain(cell.pretraining()), Fit(cell.fit())
-    downloads = [read_json(path)["folder"] for path in plan.download(cell)]
+    downloads = [read_json(needed.path(DOWNLOAD))["folder"] for needed in plan.download(cell)]
     pretraining = [parent.run for parent in parents[: start.is_needed(plan)]]
     needs_all_tests = model.looks_ahead or not model.follows_partitions
     return Job(

@@ -7,7 +7,7 @@ from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.labels import loose_spelling
 from temporal_degradation.store.manifest import Manifest
-from temporal_degradation.store.paths import DOWNLOAD, NONE, Cell
+from temporal_degradation.store.paths import NONE, Cell
 from temporal_degradation.study.config import Study
 from temporal_degradation.study.fingerprints import Fingerprints
 
@@ -92,8 +92,8 @@ class Plan:
             self._heads[key] = ordered if sorted(ordered) == sorted(labels) else ()
         return self._heads[key]
 
-    def download(self, cell: Cell) -> list[str]:
-        """The record of the checkpoint's download, if it needs one."""
+    def download(self, cell: Cell) -> list[Cell]:
+        """The model and cutoff whose checkpoint the cell needs downloaded, if any."""
         model = self.study.models[cell.model]
         cutoff = NONE if model.corpus_settings() else cell.pretrain
-        return [cell._replace(pretrain=cutoff).path(DOWNLOAD)] if model.hub_model(cutoff) else []
+        return [Cell("", cell.model, cutoff)] if model.hub_model(cutoff) else []
