@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 from support import SCORES, install_library
-from temporal_degradation.execution.calls import JobError
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.execution.tracing import trace
 
@@ -72,12 +71,12 @@ def traced(here):
     pool = Pool(1)
 
     def run(code):
+        time.sleep(0.02)  # timestamps have a grain of some milliseconds
         return pool.run(partial(trace, partial(exec, code, {})), os.devnull).value
 
     for name in ("a.txt", "b.txt", "folder/c.txt", ".env", "results/x"):
         (here / name).parent.mkdir(exist_ok=True)
         (here / name).write_text(name)
-    time.sleep(0.02)  # timestamps have a grain of some milliseconds
     return run
 
 
@@ -85,7 +84,11 @@ def traced(here):
     ("code", "opened"),
     [
         ("open('a.txt'); open('b.txt', 'r+')", {"a.txt", "b.txt"}),
-        ("import glob; glob.glob('folder/*'); glob.glob('*')", {"folder"}),
+        ("import glob; glob.glob('folder/*'); glob.glob('a*')", {"folder", "folder/*", "a*"}),
+        ("import pathlib; list(pathlib.Path().glob('b*'))", {"b*"}),
+        ("import glob; open('log1', 'w'); glob.glob('log*')", set()),
+        ("import os, shutil; os.makedirs('results/y/folder'); shutil.rmtree('results/y')", set()),
+        ("import os; os.mkdir('__pycache__'); open('__pycache__/f.nbi', 'w')", set()),
         ("import sqlite3; sqlite3.connect('file:a.txt?mode=ro', uri=True)", {"a.txt"}),
         ("open('.env'); open('results/x'); open('/proc/cpuinfo'); import decimal", set()),
         ("open('a.txt').read(); open('a.txt', 'w').write('mine')", set()),
@@ -102,15 +105,64 @@ def test_inputs_count_and_what_the_job_writes_does_not(traced, code, opened):
     assert traced(code).opened.keys() == opened
 
 
-def test_a_file_that_another_program_edits_after_it_was_read_fails_the_job(traced):
-    with pytest.raises(JobError, match=r"a\.txt was changed during the run"):
-        traced("import os; open('a.txt'); os.system('echo >> a.txt')")
+def test_a_file_that_another_program_edits_after_it_was_read_is_told_apart(traced):
+    assert traced("import os; open('a.txt'); os.system('echo >> a.txt')").edited == ["a.txt"]
+
+
+def test_a_script_that_sets_pythonpath_anew_is_still_traced(traced, here):
+    (here / "run.sh").write_text("""export PYTHONPATH=.; python3 -c 'open("a.txt")'""")
+    assert "a.txt" in traced("import subprocess; subprocess.run(['bash', 'run.sh'])").opened
+
+
+def test_a_path_that_the_code_spells_out_stays_when_the_study_moves(traced, here):
+    (here / "mine.py").write_text(f"open({str(here / 'a.txt')!r})")
+    assert traced("import mine").opened.keys() == {"mine.py", str(here / "a.txt")}
+
+
+def test_an_editable_install_counts_by_its_files(traced, here):
+    (here / "src/cues.egg-info").mkdir(parents=True)
+    (here / "src/cues.egg-info/PKG-INFO").write_text("Name: cues\nVersion: 1\n")
+    (here / "src/cues.py").touch()
+    (here / "mine.py").write_text("import cues")
+    assert "src/cues.py" in traced("import sys; sys.path.append('src'); import mine").opened
+
+
+def test_joblibs_workers_report_to_each_job(traced):
+    code = (
+        "import joblib as j, pathlib as p; j.Parallel(2)([j.delayed(p.Path('a.txt').read_text)()])"
+    )
+    assert [list(traced(code).opened) for _ in range(2)] == [["a.txt"]] * 2
+
+
+CACHING = """
+import json, os, sys
+if not os.path.exists("cache.txt") or os.path.getmtime("cache.txt") < os.path.getmtime("cue.txt"):
+    open("cache.txt", "w").write(open("cue.txt").read())
+calls = int(open("calls.txt").read())
+if len(sys.argv) > 1:
+    open("calls.txt", "w").write(str(calls + 1))
+    for row in map(json.loads, open(sys.argv[1])):
+        print(json.dumps({"id": row["id"], "prediction": open("cache.txt").read()}))
+"""
+
+
+def test_a_cache_or_counter_is_no_input_but_what_fills_the_cache_is(study):
+    for name, text in {"mine.py": CACHING, "calls.txt": "0"}.items():
+        (study / name).write_text(text)
+    script = f"PYTHONPATH=. {sys.executable} mine.py"
+    model = {"backend": "command", "fit": script, "predict": script + " {test} > {predictions}"}
+    study.config["tasks"]["t"]["periods"], study.config["models"] = [2015, 2016], {"m": model}
+    for answer in ("left", "right"):
+        (study / "cue.txt").write_text(answer)
+        study.run(SCORES, cores=1)
+        cells = study.folder.glob("results/cells/**/predictions.parquet")
+        assert [set(pd.read_parquet(cell).prediction) for cell in cells] == [{answer}] * 4
+    assert not study.run(SCORES).jobs
 
 
 def test_a_library_counts_by_its_version_and_not_by_its_files(traced, here):
     install_library(here / "site", "cues", "1.0", distribution="Cue-Words")
     (here / "mine.py").write_text("import json, cues, yaml")
-    time.sleep(0.02)
     found = traced("import sys; sys.path.append('site'); import mine")
     assert found.opened.keys() == {"mine.py"} and found.imported.keys() == {"Cue-Words", "PyYAML"}
     assert found.imported["Cue-Words"] == ["1.0", str(here / "site")]

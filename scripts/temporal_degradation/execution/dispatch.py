@@ -24,6 +24,7 @@ from temporal_degradation.store.records import RELEASE, Basis, Record
 from temporal_degradation.store.watching import changed_during_run
 from temporal_degradation.study.ledger import Judgement, Ledger, State
 from temporal_degradation.study.recipes import Recipe, Score
+from temporal_degradation.study.side_files import SideFiles
 from temporal_degradation.study.steps import Partition, Step
 
 NO_GPU = (
@@ -105,11 +106,27 @@ class Dispatcher:
             )
         return found.record
 
+    def _settle(self, traced: Traced, model: str) -> None:
+        """Leave in `opened` only the inputs, and require that those are as the run found them."""
+        side_files, opened = SideFiles(self.ledger.plan.fingerprints, model), traced.opened
+        for path in traced.written:
+            side_files.add(path, opened)
+        for path in [*opened, *traced.updated, *traced.fresh, *traced.edited]:
+            if (sources := side_files.sources(path)) is not None:
+                opened.pop(path, None)  # a cache stands for what it was made from
+                inputs = (source for source in sources if side_files.sources(source) is None)
+                opened |= {s: self._watch.digest(s) for s in inputs if s not in opened}
+            elif path in opened:
+                if opened[path] != self._watch.digest(path):
+                    raise changed_during_run(path)
+            elif path in traced.edited or path in self._watch:
+                raise changed_during_run(path)
+
     def _run_model(self, step: Recipe, parents: list[Record], log: str, slot: Slot) -> Outcome:
         cell, plan, model = step.cell, self.ledger.plan, self._study.models[step.cell.model]
         work, is_ready = model_work(step, plan, parents, slot.threads)
         if model.runs_users_code and not is_ready:
-            work = partial(trace, work)
+            work = partial(trace, work, model.model_dump_json())
         if has_own_process(model) and not is_ready:
             # A command runs in its environment; the Python that starts it need not.
             in_conda = plan.fingerprints.conda and model.environment() and model.needs_own_python
@@ -119,11 +136,8 @@ class Dispatcher:
         else:
             outcome = self._pool.run(work, log, (cell.task, cell.train, cell.seed))
         self._watch.require_untouched(("model", cell.model), model.cell_files(cell))
-        if isinstance(traced := outcome.value, Traced):
-            edited = [path for path in traced.fresh if path in self._watch]
-            edited += [p for p, found in traced.opened.items() if self._watch.digest(p) != found]
-            if edited:
-                raise changed_during_run(edited[0])
+        if isinstance(outcome.value, Traced):
+            self._settle(outcome.value, cell.model)
         return outcome
 
     def _run(self, step: Step, parents: list[Record], log: str, slot: Slot) -> Outcome:

@@ -1,5 +1,6 @@
 """The content of files, and whether it has stayed the same while a run relied on it."""
 
+import glob
 import hashlib
 import json
 import os
@@ -38,14 +39,14 @@ def _read_digest(path: str) -> str:
 
 
 def file_digest(path: str) -> str | None:
-    """Of a file's bytes or of the names in a folder, and None if there is neither.
+    """Of a file's bytes, or of the names in a folder or for a glob. None if nothing is there.
 
     A large file is read again only if its size, inode or either timestamp has changed.
     """
     try:
         stat = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
-        return None
+        return digest(sorted(glob.glob(path))) if glob.has_magic(path) else None
     if S_ISDIR(stat.st_mode):
         return digest(sorted(n for n in os.listdir(path) if not n.startswith((".", "__pycache__"))))
     if stat.st_size < _LARGE_FILE_BYTES:
@@ -81,9 +82,12 @@ class Watch:
         return path in self._seen
 
     def digest(self, path: str) -> str | None:
-        if path not in self._seen:
-            self._seen[path] = stamp(path), file_digest(path)
-        return self._seen[path][1]
+        if (seen := self._seen.get(path)) is None:
+            seen = self._seen[path] = stamp(path), file_digest(path)
+        return seen[1]
+
+    def forget(self, path: str) -> None:
+        self._seen.pop(path, None)
 
     def files(self, owner: Hashable, lister: Lister) -> dict[str, str | None]:
         """The digests of the files that `lister` finds now, and must go on finding."""
@@ -112,5 +116,7 @@ class Watch:
         for owner in list(self._listings):
             list(self._listed(owner))
         for path, (first_stamp, first_digest) in list(self._seen.items()):
-            if stamp(path) != first_stamp and file_digest(path) != first_digest:
+            if (not first_stamp or stamp(path) != first_stamp) and file_digest(
+                path
+            ) != first_digest:
                 raise changed_during_run(path)

@@ -139,6 +139,11 @@ class Fingerprints:
             inputs["the checkpoint"] = opaque(checkpoint)
         return Basis(inputs, tools=self.model_tools(name))
 
+    def own_code(self, name: str) -> str:
+        """Of a model's settings and of the files that it is known to run."""
+        model = self._study.models[name]
+        return digest(self.model(name, "predict", next(iter(model.cutoffs()), NONE)).inputs)
+
     def metrics(self, task: str) -> Basis:
         options = self._study.task(task).scoring()
         metrics = [METRICS[name] for name in options]

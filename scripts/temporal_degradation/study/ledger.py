@@ -18,6 +18,7 @@ from temporal_degradation.store.records import (
 )
 from temporal_degradation.study.format1 import UNVERIFIED, Format1
 from temporal_degradation.study.planning import Plan
+from temporal_degradation.study.side_files import SideFiles
 from temporal_degradation.study.steps import Partition, Step
 
 
@@ -63,15 +64,21 @@ class Ledger:
             return os.path.exists(step.path(KEPT_PARTITION) + basis.fingerprint())
         return step.is_costly(self.plan)
 
+    def _edits(self, step: Step, record: Record) -> Iterator[str]:
+        fingerprints = self.plan.fingerprints
+        for path, then in record.opened.items():
+            now = fingerprints.watch.digest(path)
+            if now != then and SideFiles(fingerprints, step.cell.model).sources(path) is None:
+                yield from changes(file_facts({path: then}), file_facts({path: now}))
+
     def _own_findings(self, step: Step, record: Record) -> dict[State, list[str]]:
         findings: dict[State, list[str]] = defaultdict(list)
         if not record.is_verified:
             findings[State.UPGRADED].append(UNVERIFIED)
             return findings
         basis, stale = step.basis(self.plan), findings[State.STALE]
-        opened = {path: self.plan.fingerprints.watch.digest(path) for path in record.opened}
         stale += changes(record.inputs, basis.inputs)
-        stale += changes(file_facts(record.opened), file_facts(opened))
+        stale += self._edits(step, record)
         if not stale and (damage := step.damage(record.files)):
             stale.append(damage)
         findings[State.OTHER_ROWS] += changes(record.rows, basis.rows)

@@ -30,9 +30,6 @@ def note(kind: str, given: Any) -> None:
     path = os.path.abspath(given)
     if (trace, kind, path) in _noted or path == trace or (kind != "library" and is_installed(path)):
         return
-    if os.path.basename(os.path.dirname(path)) == "__pycache__":
-        # Then Python reads the source. Bytecode misses an edit that keeps size and timestamp.
-        raise FileNotFoundError(path)
     _noted.add((trace, kind, path))
     try:
         changed = os.stat(path).st_ctime_ns
@@ -46,9 +43,23 @@ def note(kind: str, given: Any) -> None:
     os.close(descriptor)
 
 
+def _is_importing() -> bool:
+    return "importlib" in sys._getframe(2).f_code.co_filename
+
+
+def _hide_bytecode(path: str) -> None:
+    """Then Python reads the source. Bytecode misses an edit that keeps size and timestamp."""
+    if os.environ.get(TRACE) and "__pycache__" in str(path) and not is_installed(str(path)):
+        raise FileNotFoundError(path)
+
+
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open":
-        path, _, flags = arguments
+        path, mode, flags = arguments
+        if str(path).endswith(".pyc") and _is_importing() and not flags & os.O_WRONLY:
+            _hide_bytecode(path)
+        if mode is None and not flags & (os.O_WRONLY | os.O_RDWR) and not os.path.isabs(path):
+            return  # os.open, whose path may be relative to a folder that we are not told
         if flags & (os.O_WRONLY | os.O_RDWR):
             note("write", path)
         if not flags & (os.O_WRONLY | os.O_TRUNC):
@@ -63,8 +74,12 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
         path = arguments[1 if event == "import" else 0]
         if path and os.sep in str(path):
             note("read", path)
-    elif event in _LISTINGS and "importlib" not in sys._getframe(1).f_code.co_filename:
+    elif event in _LISTINGS and not _is_importing():
         note("read", arguments[0] or ".")
+    elif event == "glob.glob/2" and arguments[3] is None:
+        note("glob", os.path.join(os.fsdecode(arguments[2] or ""), os.fsdecode(arguments[0])))
+    elif event == "pathlib.Path.glob":
+        note("glob", os.path.join(*arguments))
 
 
 def note_libraries() -> None:

@@ -16,7 +16,7 @@ from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.settings import Strings
 from temporal_degradation.models.base import Job, Pretrainable, up_to
 from temporal_degradation.models.own.matching import read_predictions
-from temporal_degradation.models.own.own_code import named_in_command, with_what_they_run
+from temporal_degradation.models.own.own_code import HOOK, named_in_command, with_what_they_run
 from temporal_degradation.models.placeholders import PLACEHOLDER, check_template, fill
 from temporal_degradation.reading.sources import Source, find_files
 from temporal_degradation.store.samples import Examples, Texts
@@ -132,6 +132,7 @@ class Command(Pretrainable):
             lambda m: f"{{{m[2]}}}" if m[2] in _PLACEHOLDERS[key] else m[0],
             self._commands()[key],
         )
+        template = re.sub(r"\bPYTHONPATH=", rf"\g<0>${{{HOOK}}}", template)
         with TemporaryDirectory(prefix="tdeval-") as folder:
             values |= {
                 name: self._write(sample, Path(folder, name)) for name, sample in samples.items()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from temporal_degradation.core.locations import PACKAGE
 
+HOOK = "TDEVAL_HOOK"  # in a traced job, what PYTHONPATH must start with
 _IMPORT = re.compile(
     r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|.*)|import[ \t]+(.*))", re.MULTILINE
 )
