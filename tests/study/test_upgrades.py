@@ -117,3 +117,11 @@ def test_new_partitioning_that_chooses_other_rows(done):
 
     done.config["on_upgrade"] = "redo"
     assert done.run(SCORES).work() == (0, 8, 8) and (done / SCORES).read_text() != scores
+
+
+def test_a_model_that_was_out_of_the_study_during_new_partitioning_is_asked_about(done):
+    done.edit_code(*OTHER_ROWS)
+    costly = done.config["models"].pop("costly")
+    done.run("results/partitions/t/manifest.json")
+    done.config["models"]["costly"] = costly
+    assert "4 cells, because the new partitioning chooses other rows" in asks(done)

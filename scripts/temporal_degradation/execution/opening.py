@@ -83,7 +83,7 @@ def open_run(ledger: Ledger, pool: Pool, config: str) -> list[Path]:
     if not take_study():
         raise StudyError("This study is locked: another run is at work on it. Wait for that one.")
     try:
-        upgrades.decide(ledger, partial(_trial, plan.study, pool))
+        upgrades.decide(ledger, plan.study.models_by_task, partial(_trial, plan.study, pool))
     except StudyError as error:
         described = ledger.judge(DescribeStudy())
         if described.record and described.state is State.STALE and set_aside(PUBLISHED):

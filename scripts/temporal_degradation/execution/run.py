@@ -115,7 +115,7 @@ class Run:
         if called.only_touches:
             raise StudyError("--touch would pass stale results off as current, so it is refused.")
         if called.is_dry_run:
-            upgrades.decide(self._ledger, trial=None)
+            upgrades.decide(self._ledger, self.study.models_by_task)
         elif called.has_executor:
             self._set_aside = opening.open_run(self._ledger, self._pool, self._config)
         return Markers()
@@ -136,6 +136,8 @@ class Run:
                 f"The partition of {task} is out of date: {listing(found.reasons, most=3)}. "
                 "Run again, without options that skip jobs."
             )
+        if self.invocation.has_executor:
+            upgrades.decide(ledger, [task])
         self._partitioned.add(task)
         ledger.plan.refuse_too_many_cells(self._partitioned)
 

@@ -62,6 +62,7 @@ class Record:
     opened: Facts = field(default_factory=dict)  # the digest of each file that the user's code read
     imported: dict[str, list[str]] = field(default_factory=dict)  # each library's version and place
     kept: list[str] = field(default_factory=list)  # the upgrades that its parents were kept through
+    data: str = ""  # a digest of the source and settings from which its rows were chosen
     seconds: float | None = None
     is_verified: bool = True  # false for a result of format 1 whose settings are not known
     format_version: int = FORMAT_VERSION

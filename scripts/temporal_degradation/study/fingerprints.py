@@ -100,6 +100,10 @@ class Fingerprints:
             return Basis(inputs, tools=tools(code, LIBRARIES))
         return Basis(inputs, tools=tools([*code, preset.read], [*LIBRARIES, *preset.libraries]))
 
+    def data(self, task: str) -> str:
+        """Of the user's part in a partition."""
+        return digest(self.partition(task).inputs)
+
     def versions(self, name: str) -> Facts:
         """What decides the libraries that a model runs with."""
         model = self._study.models[name]

@@ -20,7 +20,7 @@ from temporal_degradation.store.records import CODE, RELEASE, Facts, Record
 from temporal_degradation.study.fingerprints import CONDA_ENVIRONMENT, chosen
 from temporal_degradation.study.planning import Plan
 from temporal_degradation.study.recipes import Fit, Pretrain, Recipe, Training
-from temporal_degradation.study.steps import Partition, Step
+from temporal_degradation.study.steps import Partition, Step, partition_of
 
 UNVERIFIED = "release 0.1.0 made it, from settings, data or files that are not today's or not known"
 _ADOPTED = f"{PROVENANCE}/format1.json"
@@ -147,6 +147,8 @@ class Format1:
         record = Record(
             basis.inputs, basis.rows, [tools | made_by], carried, step.digests(), parents
         )
+        partition = self._adopted.get(partition_of(step.cell.task).record)
+        record.data = digest(partition["inputs"]) if partition else ""
         self._adopted[step.record], self._is_saved = vars(record), False
         return record
 

@@ -47,11 +47,21 @@ def _has_other_tools(ledger: Ledger, step: Recipe) -> bool:
     return record is None or any(tool_changes(record, today))
 
 
+def _threats_on_partition(ledger: Ledger, task: str) -> Threats:
+    """The partition may have been replaced while a model was out of the study, or by force."""
+    data = ledger.plan.fingerprints.data(task)
+    return _in_state(ledger, task, State.UPGRADED) | {
+        step: (OTHER_ROWS,)
+        for step in _in_state(ledger, task, State.OTHER_ROWS)
+        if (record := ledger.judge(step).record) and record.data == data
+    }
+
+
 def _threats(ledger: Ledger, task: str, trial: Trial | None) -> Threats:
     plan, partition = ledger.plan, partition_of(task)
     found, basis = ledger.judge(partition), partition.basis(plan)
     if found.stands:
-        return _in_state(ledger, task, State.UPGRADED)
+        return _threats_on_partition(ledger, task)
     finished = list(_finished(plan, task))
     is_new_code = not found.record or any(tool_changes(found.record, basis.tools))
     if not finished or not (is_new_code or any(_has_other_tools(ledger, s) for s in finished)):
@@ -68,7 +78,7 @@ def _threats(ledger: Ledger, task: str, trial: Trial | None) -> Threats:
         mark.parent.mkdir(parents=True, exist_ok=True)
         mark.touch()
         del ledger.judged[partition]
-        return _in_state(ledger, task, State.UPGRADED)
+        return _threats_on_partition(ledger, task)
     why = OTHER_ROWS
     if not can_stay:
         also = listing(found.reasons or ["the old partition is gone"], most=2)
@@ -100,10 +110,10 @@ def describe(threats: Threats) -> Iterable[str]:
         yield f"  {name}: {', '.join(work)}, because {'; '.join(reasons[name])}."
 
 
-def decide(ledger: Ledger, trial: Trial | None) -> None:
+def decide(ledger: Ledger, tasks: Iterable[str], trial: Trial | None = None) -> None:
     """Raises unless the run may go on. A dry run has no `trial`, and sees less."""
     study, threats = ledger.plan.study, Threats()
-    for task in study.models_by_task:
+    for task in tasks:
         adopt_format1(ledger, task)
         threats |= _threats(ledger, task, trial) if study.on_upgrade != "redo" else {}
     if not threats:
@@ -118,8 +128,8 @@ def decide(ledger: Ledger, trial: Trial | None) -> None:
     else:
         problem = "`on_upgrade` is keep, but this finished, costly work cannot be kept:"
         advice = [
-            "Nothing was replaced. Undo the change that is not the upgrade's. Or have them made",
-            "again: all with `--config on_upgrade=redo`, or one model's by deleting its folders in",
+            "None of it was replaced. Undo any change of your own, or have it made again: all of",
+            "it with `--config on_upgrade=redo`, or one model's by deleting its folders in",
             "results/cells, results/models and results/pretrained.",
         ]
     raise StudyError("\n".join([problem, *describe(threats), *advice]))
