@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from support import ALWAYS_LEFT, ROOT, SCORES, SVM, write_csv
+from temporal_degradation.report.terminal import model_warnings
 
 FORMAT_1 = "ede0819"
 CLASS = """
@@ -64,6 +65,8 @@ def test_its_costly_cells_wait_are_kept_and_are_redone_without_a_new_request(old
     old.run(SCORES, "results/versions.csv")
     assert (old / SCORES).read_text() == scores and costly_files(old) == files
     kept = old.table("versions").query("kept == 'cells'")
+    notes = model_warnings(map(str, old.folder.glob("results/analysis/computed/t/*/scores.json")))
+    assert {n.split(":")[0] for n in notes if "did not note" in n} == {"t/class", "t/command"}
     assert set(kept.model) == COSTLY and kept.made_by.str.contains("0.1.0 .code format 1").all()
 
     old.config["on_upgrade"] = "redo"

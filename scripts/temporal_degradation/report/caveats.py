@@ -40,6 +40,11 @@ def _kept(versions: list[dict[str, Any]]) -> Iterator[str]:
             f"might score them differently. {'They' if len(kept) == 1 else 'Most'} were made by "
             f"{most}: see versions.csv."
         )
+    if any(row["is_untraced"] for row in versions):
+        yield (
+            "Release 0.1.0 did not note which data files this model reads, so an edit to one that "
+            "`files` does not list leaves the kept cells as they are."
+        )
     if versions and versions[0]["kept"] in ("partition", "both"):
         yield (
             "The task's rows were kept through an upgrade, and today's version would choose "

@@ -11,6 +11,7 @@ from temporal_degradation.store.paths import COMPUTED
 from temporal_degradation.store.records import CODE, RELEASE, Facts
 from temporal_degradation.study.config import Study
 from temporal_degradation.study.fingerprints import Fingerprints
+from temporal_degradation.study.format1 import FORMAT_1
 from temporal_degradation.study.ledger import Ledger, State
 from temporal_degradation.study.recipes import Predict
 from temporal_degradation.study.steps import Step, partition_of
@@ -69,10 +70,14 @@ def describe_versions(ledger: Ledger, task: str, model: str) -> list[dict[str, A
 
     fingerprints = ledger.plan.fingerprints
     has_old_rows, partitioned_by = made_by(partition_of(task), fingerprints.partition(task).tools)
-    today = fingerprints.model_tools(model)
+    today, runs_users_code = (
+        fingerprints.model_tools(model),
+        ledger.plan.study.models[model].runs_users_code,
+    )
     counts = Counter(made_by(Predict(cell), today) for cell in ledger.plan.cells(task, model))
     return [
         {"origin": COMPUTED, "task": task, "model": model, "cells": cells}
         | {"kept": _KEPT[is_kept, has_old_rows], "made_by": tools, "partitioned_by": partitioned_by}
+        | {"is_untraced": runs_users_code and FORMAT_1.lstrip("#") in tools}
         for (is_kept, tools), cells in counts.items()
     ]

@@ -23,6 +23,7 @@ from temporal_degradation.study.recipes import Fit, Pretrain, Recipe, Training
 from temporal_degradation.study.steps import Partition, Step, partition_of
 
 UNVERIFIED = "release 0.1.0 made it, from settings, data or files that are not today's or not known"
+FORMAT_1 = "#format 1"  # in place of a digest of our code
 _ADOPTED = f"{PROVENANCE}/format1.json"
 # That release's digests of its own code, and the keys that its config had.
 _RELEASE = read_json(Path(__file__).with_suffix(".json"))
@@ -130,7 +131,7 @@ class Format1:
         return digest([self._recipe_digest(Fit(cell.fit()), plan), cell.eval, *rows, own, *labels])
 
     def _adopt(self, step: Step, plan: Plan, carried: str) -> Record:
-        made_by: Facts = {RELEASE: "0.1.0", CODE: "#format 1"}
+        made_by: Facts = {RELEASE: "0.1.0", CODE: FORMAT_1}
         if isinstance(step, Recipe):
             expected = self._recipe_digest(step, plan)
             made_by |= self._versions(plan, step.cell.model)
