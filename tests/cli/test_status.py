@@ -37,3 +37,13 @@ def test_status_counts_explains_and_writes_nothing(study):
     assert counts(study.status())["svm"][:3] == ("9", "0", "9")
     write_csv(study / "data.csv", drifting_rows(drift=2))
     assert "svm on t, 9 cells: the file data.csv changed." in study.status()
+
+
+def test_status_knows_that_a_new_seed_needs_a_deleted_pretraining(study):
+    study.config["models"] = {"lsa": {"backend": "lsa", "pretrain": {"cutoffs": [2015]}}}
+    study.run(SCORES)
+    shutil.rmtree(study / "results/pretrained")
+    assert counts(study.status())["lsa"][:3] == ("9", "0", "0")
+    study.config["seeds"] = [0, 1]
+    assert counts(study.status())["lsa"][:3] == ("0", "9", "9")
+    assert study.run(SCORES).work() == (6, 18, 18)

@@ -67,7 +67,8 @@ def _standing(ledger: Ledger, task: str, model: str) -> Standing:
     plan, standing = ledger.plan, Standing(task, model)
     planned = plan.cells(task, model)
     cells: list[Cell] = list(filter(plan.is_in_partition, planned))
-    due, data_changes = ledger.to_do(map(Score, cells)), _data_changes(ledger, task, model)
+    needed = [parent for cell in {*planned} - {*cells} for parent in Predict(cell).parents(plan)]
+    due, data_changes = ledger.to_do(map(Score, cells), needed), _data_changes(ledger, task, model)
     standing.counts["missing"] = len(planned) - len(cells)
     for cell in cells:
         state, reasons, record = ledger.judge(Score(cell))
@@ -80,7 +81,9 @@ def _standing(ledger: Ledger, task: str, model: str) -> Standing:
             reasons = predicted.reasons  # which say more than that it is to be scored again
         if data_changes or due[Score(cell)]:
             name = "stale"
-            reasons = (*data_changes, *reasons) or ("another cell needs its discarded fit again",)
+            reasons = (*data_changes, *reasons) or (
+                "weights that are gone must be made again for another cell",
+            )
         else:
             name = "kept" if state is State.KEPT else "current"
         standing.counts[name] += 1
@@ -114,6 +117,8 @@ def _explanations(ledger: Ledger, standings: list[Standing]) -> Iterator[str]:
         found = ledger.judge(partition_of(task))
         if found.state is State.MISSING:
             yield f"{task} is not partitioned yet, so its cells cannot be counted."
+        elif found.state is State.KEPT:
+            yield f"{task} keeps its rows from an earlier version, although today's would differ."
         elif not found.stands:
             yield (
                 f"{task} will be partitioned again, because {listing(found.reasons)}. "
@@ -124,17 +129,22 @@ def _explanations(ledger: Ledger, standings: list[Standing]) -> Iterator[str]:
             yield f"{s.model} on {s.task}, {cells:,} cell{'s' * (cells > 1)}: {reason}."
     waiting = sorted({s.model for s in standings if s.needs_choice})
     if waiting and ledger.plan.study.on_upgrade != "redo":
-        yield f"A run will stop until `on_upgrade` says what to do with {listing(waiting)}."
+        yield (
+            f"A run will stop until `on_upgrade` says what to do with {listing(waiting)}."
+            if ledger.plan.study.on_upgrade == "ask"
+            else f"A run will stop, because the cells of {listing(waiting)} cannot be kept."
+        )
 
 
-def _outlook(standings: list[Standing]) -> str:
+def _outlook(ledger: Ledger, standings: list[Standing]) -> str:
     known = sum(s.seconds or 0 for s in standings)
     sentences = [f"The cells to make take about {_duration(known)}, one job at a time."] * (
         known > 0
     )
     if unknown := sorted({s.model for s in standings if s.seconds is None}):
         sentences.append(f"No job has been timed yet for {listing(unknown)}.")
-    return " ".join(sentences) or "No cell is left to make."
+    is_settled = all(ledger.judge(partition_of(s.task)).stands for s in standings)
+    return " ".join(sentences) or "No cell is left to make." * is_settled
 
 
 def describe_status(config_files: list[str]) -> str:
@@ -150,5 +160,9 @@ def describe_status(config_files: list[str]) -> str:
             _standing(ledger, task, model) if is_partitioned else Standing(task, model)
             for model in models
         ]
-    parts = [_table(standings), "\n".join(_explanations(ledger, standings)), _outlook(standings)]
+    parts = [
+        _table(standings),
+        "\n".join(_explanations(ledger, standings)),
+        _outlook(ledger, standings),
+    ]
     return "\n\n".join(filter(None, parts))

@@ -128,13 +128,17 @@ class Ledger:
                 children[parent].append(step)
         return children
 
-    def to_do(self, targets: Iterable[Step]) -> dict[Step, bool]:
+    def to_do(self, targets: Iterable[Step], needed: Iterable[Step] = ()) -> dict[Step, bool]:
         """For the targets and all that they rest on, whether the job must run.
 
         Weights that are gone are made again only for a job that needs them. Then all the cells
-        of that fit follow, so that they come from one and the same fit.
+        of that fit follow, so that they come from one and the same fit. `needed` are the
+        parents of further jobs.
         """
         children = self.ancestry(targets)
+
+        def is_gone(step: Step) -> bool:
+            return not (self.judge(step).stands and step.is_on_disk())
 
         def is_missed(step: Step) -> bool:
             return not (children[step] and all(child.stands_alone for child in children[step]))
@@ -146,13 +150,10 @@ class Ledger:
             if not (found := self.judge(step)).stands
             and (found.state is not State.MISSING or is_missed(step))
         ]
+        waiting += filter(is_gone, children.keys() & needed)
         while waiting:
             if not due[step := waiting.pop()]:
                 due[step] = True
                 waiting += children[step]
-                waiting += (
-                    parent
-                    for parent in step.parents(self.plan)
-                    if not (self.judge(parent).stands and parent.is_on_disk())
-                )
+                waiting += filter(is_gone, step.parents(self.plan))
         return due
