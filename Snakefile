@@ -13,7 +13,7 @@ include: "rules/setup.smk"
 rule all:
     """The report, the tables and the figures."""
     input:
-        RUN.everything,
+        INPUTS.everything,
 
 
 include: "rules/partition.smk"

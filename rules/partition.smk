@@ -15,7 +15,7 @@ rule download_release:
 checkpoint partition:
     """Split a task by period. Only the manifest is declared, so a failure keeps the old files."""
     input:
-        RUN.inputs_of(steps.Partition),
+        INPUTS.of(steps.Partition),
     output:
         MANIFEST,
     log:
@@ -30,7 +30,7 @@ checkpoint partition:
 rule audit_task:
     """From the partition: what became of the rows, and how the periods differ."""
     input:
-        RUN.inputs_of(summaries.Audit),
+        INPUTS.of(summaries.Audit),
     output:
         AUDIT,
     log:

@@ -4,7 +4,7 @@
 rule download:
     """Fetch a checkpoint. Local, because compute nodes are often offline."""
     input:
-        RUN.checkpoint_mark,
+        INPUTS.checkpoint_mark,
     output:
         DOWNLOAD,
     log:
@@ -17,7 +17,7 @@ rule download:
 rule pretrain:
     """From the corpus of one cutoff, and the checkpoint."""
     input:
-        RUN.inputs_of(recipes.Pretrain),
+        INPUTS.of(recipes.Pretrain),
     output:
         f"{PRETRAINED}/record.json",
         directory(f"{PRETRAINED}/weights"),
@@ -35,7 +35,7 @@ rule pretrain:
 rule fit:
     """From one period's training sample, and the pretraining or the checkpoint."""
     input:
-        RUN.inputs_of(recipes.Fit),
+        INPUTS.of(recipes.Fit),
     output:
         f"{FIT}/record.json",
         directory(f"{FIT}/weights"),
@@ -65,7 +65,7 @@ use rule fit as fit_and_discard with:
 rule predict:
     """From one period's test set, and one fit."""
     input:
-        RUN.inputs_of(recipes.Predict),
+        INPUTS.of(recipes.Predict),
     output:
         f"{CELL}/predictions.parquet",
     log:

@@ -4,7 +4,7 @@
 rule analyse:
     """From one model's scores on one task: TD, its interval and the other summaries."""
     input:
-        RUN.inputs_of(summaries.Analyse),
+        INPUTS.of(summaries.Analyse),
     output:
         f"{ANALYSIS}/analysis.json",
     log:
@@ -17,7 +17,7 @@ rule analyse:
 rule compare:
     """From the scores of all models on one task."""
     input:
-        RUN.inputs_of(summaries.Compare),
+        INPUTS.of(summaries.Compare),
     output:
         COMPARISONS,
     log:
@@ -30,7 +30,7 @@ rule compare:
 rule analyse_score_table:
     """From a score table's rows: TD and the other summaries."""
     input:
-        RUN.inputs_of(summaries.AnalyseScoreTable),
+        INPUTS.of(summaries.AnalyseScoreTable),
     output:
         f"{TABLE_ANALYSIS}/analysis.json",
     log:
@@ -43,7 +43,7 @@ rule analyse_score_table:
 rule draw:
     """From one model's scores on one task, and their analysis."""
     input:
-        RUN.inputs_of(summaries.Draw),
+        INPUTS.of(summaries.Draw),
     output:
         FIGURE_FILES,
     log:
@@ -56,7 +56,7 @@ rule draw:
 rule draw_score_table:
     """From a score table's rows, and their analysis."""
     input:
-        RUN.inputs_of(summaries.DrawScoreTable),
+        INPUTS.of(summaries.DrawScoreTable),
     output:
         directory(TABLE_FIGURES),
     log:
@@ -69,8 +69,8 @@ rule draw_score_table:
 rule degradation:
     """From every analysis."""
     input:
-        RUN.inputs_of(summaries.Degradation),
-        RUN.partitions,
+        INPUTS.of(summaries.Degradation),
+        INPUTS.partitions,
     output:
         report("results/degradation.csv", category="Tables"),
         "results/degradation.tex",
@@ -84,8 +84,8 @@ rule degradation:
 rule summary_table:
     """From the scores, analyses, comparisons or audits that hold its rows."""
     input:
-        RUN.inputs_of(summaries.Table),
-        RUN.partitions,
+        INPUTS.of(summaries.Table),
+        INPUTS.partitions,
     output:
         report("results/{summary}.csv", category="Tables"),
     log:
@@ -100,8 +100,8 @@ rule summary_table:
 rule write_report:
     """From all of the above."""
     input:
-        RUN.inputs_of(summaries.Report),
-        RUN.partitions,
+        INPUTS.of(summaries.Report),
+        INPUTS.partitions,
     output:
         report("results/report.html", category="Report"),
     log:

@@ -4,7 +4,7 @@
 rule score:
     """From one cell's predictions."""
     input:
-        RUN.inputs_of(recipes.Score),
+        INPUTS.of(recipes.Score),
     output:
         f"{CELL}/score.json",
     log:
@@ -21,7 +21,7 @@ rule score:
 rule gather:
     """From one model's cells on one task, so that a failing model blocks no other."""
     input:
-        RUN.inputs_of(summaries.Gather),
+        INPUTS.of(summaries.Gather),
     output:
         f"{ANALYSIS}/scores.json",
     log:
@@ -34,7 +34,7 @@ rule gather:
 rule read_score_table:
     """From a grid that was computed elsewhere."""
     input:
-        RUN.inputs_of(summaries.ReadScoreTable),
+        INPUTS.of(summaries.ReadScoreTable),
     output:
         f"{TABLE_ANALYSIS}/scores.json",
     log:
@@ -47,7 +47,7 @@ rule read_score_table:
 rule resolve_study:
     """From the config: the settings and versions behind the results."""
     input:
-        RUN.inputs_of(summaries.DescribeStudy),
+        INPUTS.of(summaries.DescribeStudy),
     output:
         STUDY_JSON,
     log:

@@ -14,6 +14,7 @@ from temporal_degradation.store.paths import *
 from temporal_degradation.study import recipes, steps
 
 RUN = Run(workflow, checkpoints)
+INPUTS = RUN.inputs
 BOOKING = Booking(RUN)
 
 

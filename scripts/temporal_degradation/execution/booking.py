@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from temporal_degradation.execution import allocation
-from temporal_degradation.execution.run import Run, Wildcards
+from temporal_degradation.execution.inputs import Wildcards
+from temporal_degradation.execution.run import Run
 
 
 class Booking:
@@ -39,7 +40,7 @@ class Booking:
         model = self._models[wildcards.model]
         if self._called.runs_locally and self._called.is_main:
             return allocation.on_this_machine(model, stage, self._run.jobs.gpus.count, defaults)
-        cells = self._run.cells_of_a_fit(wildcards.task)
+        cells = self._run.inputs.cells_of_a_fit(wildcards.task)
         return allocation.on_a_cluster(model, stage, job["attempt"], cells, defaults)
 
     def resources(self, stage: str) -> dict[str, Callable[..., object]]:
