@@ -4,7 +4,7 @@
 
 from snakemake.utils import min_version
 
-min_version("9.27")
+min_version("9.20")
 
 
 include: "rules/setup.smk"
