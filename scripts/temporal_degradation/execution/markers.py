@@ -7,7 +7,9 @@ is written at the start of each run, and takes it as `ancient` unless the job is
 import os
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from stat import S_ISDIR
 
 from snakemake.io import ancient
 
@@ -18,12 +20,10 @@ def _modified(paths: Iterable[str]) -> dict[str, float]:
     """As Snakemake sees it, which looks at a hidden file within a folder."""
     times = {}
     for path in paths:
-        for file in (f"{path}/.snakemake_timestamp", path) if "." not in path[-9:] else (path,):
-            try:
-                times[file] = os.stat(file).st_mtime
-                break
-            except OSError:
-                continue
+        with suppress(OSError):
+            if S_ISDIR((stat := os.stat(path)).st_mode):
+                stat = os.stat(path := f"{path}/.snakemake_timestamp")
+            times[path] = stat.st_mtime
     return times
 
 

@@ -73,15 +73,8 @@ class Fingerprints:
         self._study, self.conda, self._ask_hub = study, conda, ask_hub
         self.watch = Watch()
         # Once for each run, so that all its jobs agree.
-        for name in (
-            "partition",
-            "versions",
-            "checkpoint",
-            "model",
-            "metrics",
-            "score_table",
-            "study",
-        ):
+        once = "partition data versions checkpoint model own_code metrics score_table study"
+        for name in once.split():
             setattr(self, name, cache(getattr(self, name)))
 
     def partition(self, name: str) -> Basis:

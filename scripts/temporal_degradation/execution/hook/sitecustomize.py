@@ -13,6 +13,8 @@ from typing import Any
 TRACE = "TDEVAL_TRACE"
 _INSTALLED = ("/site-packages/", "/dist-packages/")
 _LISTINGS = ("os.listdir", "os.scandir")
+_EVENTS = {"open", "import", "ctypes.dlopen", "sqlite3.connect", "os.rename", *_LISTINGS}
+_EVENTS |= {"glob.glob/2", "pathlib.Path.glob"}
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _noted: set[tuple[str, str, str]] = set()
 
@@ -54,6 +56,8 @@ def _hide_bytecode(path: str) -> None:
 
 
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _EVENTS:  # most of them, such as every call of id()
+        return
     if event == "open":
         path, mode, flags = arguments
         if str(path).endswith(".pyc") and _is_importing() and not flags & os.O_WRONLY:
