@@ -125,3 +125,9 @@ def test_a_model_that_was_out_of_the_study_during_new_partitioning_is_asked_abou
     done.run("results/partitions/t/manifest.json")
     done.config["models"]["costly"] = costly
     assert "4 cells, because the new partitioning chooses other rows" in asks(done)
+
+
+def test_new_data_under_a_partition_that_has_lost_its_record_is_no_upgrade(done):
+    shutil.rmtree(done / "results/provenance")
+    write_csv(done / "data.csv", drifting_rows(drift=2))
+    assert done.run(SCORES).work() == (4, 8, 8)

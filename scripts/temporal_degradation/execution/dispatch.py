@@ -170,7 +170,9 @@ class Dispatcher:
         record.kept = sorted(
             {why for p in step.parents(plan) for why in self.ledger.judge(p).reasons}
         )
-        record.data = plan.fingerprints.data(step.cell.task) if step.is_costly(plan) else ""
+        if step.is_costly(plan):
+            record.data = plan.fingerprints.data(step.cell.task)
+            record.partitioner = plan.fingerprints.partitioner(step.cell.task)
         record.write(step.record)
         state = State.KEPT if record.kept else State.CURRENT
         self.ledger.judged[step] = Judgement(state, tuple(record.kept), record)

@@ -63,6 +63,7 @@ class Record:
     imported: dict[str, list[str]] = field(default_factory=dict)  # each library's version and place
     kept: list[str] = field(default_factory=list)  # the upgrades that its parents were kept through
     data: str = ""  # a digest of the source and settings from which its rows were chosen
+    partitioner: str = ""  # and of the code and libraries that would choose them when it was made
     seconds: float | None = None
     is_verified: bool = True  # false for a result of format 1 whose settings are not known
     format_version: int = FORMAT_VERSION

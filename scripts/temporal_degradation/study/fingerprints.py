@@ -97,6 +97,10 @@ class Fingerprints:
         """Of the user's part in a partition."""
         return digest(self.partition(task).inputs)
 
+    def partitioner(self, task: str) -> str:
+        """Of our part in a partition."""
+        return Basis(tools=self.partition(task).tools).fingerprint()
+
     def versions(self, name: str) -> Facts:
         """What decides the libraries that a model runs with."""
         model = self._study.models[name]

@@ -63,7 +63,14 @@ def _threats(ledger: Ledger, task: str, trial: Trial | None) -> Threats:
     if found.stands:
         return _threats_on_partition(ledger, task)
     finished = list(_finished(plan, task))
-    is_new_code = not found.record or any(tool_changes(found.record, basis.tools))
+    if found.record:
+        is_new_code = any(tool_changes(found.record, basis.tools))
+    else:  # its record is lost, so the cells have to say
+        records, today = (
+            (read_record(s.record) for s in finished),
+            plan.fingerprints.partitioner(task),
+        )
+        is_new_code = any(not record or record.partitioner != today for record in records)
     if not finished or not (is_new_code or any(_has_other_tools(ledger, s) for s in finished)):
         return {}
     if trial is None:
