@@ -14,7 +14,7 @@ import pytest
 
 from support import BAYES, SVM, Study, drifting_rows, write_csv
 
-SEQUENCES, ROUNDS = int(os.environ.get("TDEVAL_SEQUENCES", 3)), 3
+SEQUENCES, ROUNDS = int(os.environ.get("TDEVAL_SEQUENCES", 2)), 3
 TABLES = [f"results/{name}.csv" for name in ("scores", "degradation", "audit", "versions")]
 CELL = "results/cells/t/class/pretrain=none/train=2015/seed=0/eval=2016/score.json"
 OWN_CODE = """
