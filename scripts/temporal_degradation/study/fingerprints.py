@@ -73,8 +73,8 @@ class Fingerprints:
         self._study, self.conda, self._ask_hub = study, conda, ask_hub
         self.watch = Watch()
         # Once for each run, so that all its jobs agree.
-        once = "partition data versions checkpoint model own_code metrics score_table study"
-        for name in once.split():
+        once = "partition data partitioner versions checkpoint _own_files model own_code metrics"
+        for name in [*once.split(), "score_table", "study"]:
             setattr(self, name, cache(getattr(self, name)))
 
     def partition(self, name: str) -> Basis:
@@ -131,11 +131,16 @@ class Fingerprints:
     def model_tools(self, name: str) -> Facts:
         return tools([type(self._study.models[name]), stages.predict]) | self.versions(name)
 
+    def _own_files(self, name: str, stage: str) -> Facts:
+        """Watched once for all cutoffs, since every job lists again what is watched."""
+        lister = partial(self._study.models[name].own_files, stage)
+        return file_facts(self.watch.files(("model", name), lister))
+
     def model(self, name: str, stage: str, cutoff: str) -> Basis:
         """For a stage, and the stages before it."""
         model = self._study.models[name]
         inputs = chosen(model, model.unused_up_to(stage))
-        inputs |= file_facts(self.watch.files(("model", name), partial(model.own_files, stage)))
+        inputs |= self._own_files(name, stage)
         if checkpoint := self.checkpoint(name, cutoff):
             inputs["the checkpoint"] = opaque(checkpoint)
         return Basis(inputs, tools=self.model_tools(name))
