@@ -103,19 +103,16 @@ class Inputs:
         guarded = stopping_cleanly()(self._inputs)
         return lambda wildcards: guarded(kind.of(wildcards))
 
-    @stopping_cleanly()
-    def _await_all(self) -> None:
-        for task in self._ledger.plan.study.models_by_task:
-            self._await_partition(task)
-
     def partitions(self, wildcards: Wildcards) -> list[str]:
-        self._await_all()
+        with stopping_cleanly():
+            for task in self._ledger.plan.study.models_by_task:
+                self._await_partition(task)
         return []
 
     def everything(self, wildcards: Wildcards) -> list[str]:
         with stopping_cleanly():
             self._open()
-        steps = [*summaries.PUBLISHED, *summaries.figures(self._ledger.plan.study)]
+        steps = summaries.everything(self._ledger.plan.study)
         return [path for step in steps for path in step.outputs]
 
     def _has(self, download: Cell) -> bool:

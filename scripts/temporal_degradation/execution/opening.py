@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from temporal_degradation.core.digests import digest
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import read_json, replacing, write_json
-from temporal_degradation.execution.calls import JobError
+from temporal_degradation.execution.calls import JobError, Work
 from temporal_degradation.execution.outdated import NOTICE, outdated, set_aside
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.execution.summaries import PUBLISHED, DescribeStudy
@@ -66,14 +66,18 @@ def explain_bad_config(error: StudyError, config: str) -> StudyError:
     return error
 
 
+def _run_without_a_job(pool: Pool, work: Work) -> None:
+    try:
+        pool.run(work, os.devnull)
+    except JobError as error:
+        raise StudyError(str(error)) from None
+
+
 def _trial(study: Study, pool: Pool, task: str) -> Manifest:
     print(f"Checking which rows this version chooses for the task {task}.", file=sys.stderr)
     with TemporaryDirectory(prefix=".trial-", dir="results") as folder:
         path = f"{folder}/partition/manifest.json"
-        try:
-            pool.run(partition_work(study, task, path), os.devnull)
-        except JobError as error:
-            raise StudyError(str(error)) from None
+        _run_without_a_job(pool, partition_work(study, task, path))
         return Manifest(task, path)
 
 
@@ -109,7 +113,4 @@ def _check_models(models: dict[str, Backend]) -> None:
 
 
 def check_models(study: Study, pool: Pool) -> None:
-    try:
-        pool.run(partial(_check_models, study.models), os.devnull)
-    except JobError as error:
-        raise StudyError(str(error)) from None
+    _run_without_a_job(pool, partial(_check_models, study.models))

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from temporal_degradation.core.files import remove
-from temporal_degradation.execution.summaries import PUBLISHED, figures
+from temporal_degradation.execution.summaries import everything
 from temporal_degradation.store.paths import OUTDATED
 from temporal_degradation.study.ledger import Ledger
-from temporal_degradation.study.steps import Step, partition_of
+from temporal_degradation.study.steps import Step
 
 NOTICE = f"Tables, figures or a report that are out of date have been moved to {OUTDATED}/."
 
@@ -29,13 +29,7 @@ def set_aside(steps: Iterable[Step]) -> list[Path]:
 
 
 def outdated(ledger: Ledger) -> list[Step]:
-    def stands(step: Step) -> bool:
-        partitions = map(partition_of, step.tasks(ledger.plan))
-        return all(ledger.judge(needed).stands for needed in [*partitions]) and (
-            ledger.judge(step).stands
-        )
-
-    return [step for step in [*PUBLISHED, *figures(ledger.plan.study)] if not stands(step)]
+    return [step for step in everything(ledger.plan.study) if not ledger.stands(step)]
 
 
 def drop_replaced(step: Step) -> None:

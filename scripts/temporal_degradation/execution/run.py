@@ -31,7 +31,7 @@ from temporal_degradation.study.format1 import Format1, unlink_snakemake_records
 from temporal_degradation.study.ledger import Ledger
 from temporal_degradation.study.loading import load_study
 from temporal_degradation.study.planning import Plan
-from temporal_degradation.study.steps import Step, partition_of
+from temporal_degradation.study.steps import Step
 
 
 def any_of(names: Iterable[str]) -> str:
@@ -125,10 +125,8 @@ class Run:
 
     def _require_done(self) -> None:
         """Snakemake can overlook a job that lies behind an `ancient` input of a forced one."""
-        ledger = self.jobs.ledger
         for step in () if self.invocation.skips_jobs else self.inputs.wanted:
-            partitions = map(partition_of, step.tasks(ledger.plan))
-            if not all(ledger.judge(needed).stands for needed in [*partitions, step]):
+            if not self.jobs.ledger.stands(step):
                 raise StudyError(f"{step.output} is still out of date. Run again, forcing nothing.")
 
     @stopping_cleanly()
@@ -136,7 +134,7 @@ class Run:
         try:
             self._ledger.plan.fingerprints.watch.require_same()
         except StudyError as error:
-            moved = set_aside([*summaries.PUBLISHED, *summaries.figures(self.study)])
+            moved = set_aside(summaries.everything(self.study))
             raise StudyError(f"{error}\n{NOTICE}" if moved else error) from None
         self._require_done()
         table, study = summaries.Degradation(), self.study

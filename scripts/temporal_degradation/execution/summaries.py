@@ -245,3 +245,7 @@ class Report(OfWholeStudy):
 
 # What people read, and so might take for the current config's.
 PUBLISHED: list[Step] = [Report(), Degradation(), *(Table(name=name) for name in TABLES)]
+
+
+def everything(study: Study) -> list[Step]:
+    return [*PUBLISHED, *figures(study)]

@@ -19,7 +19,7 @@ from temporal_degradation.store.records import (
 from temporal_degradation.study.format1 import UNVERIFIED, Format1
 from temporal_degradation.study.planning import Plan
 from temporal_degradation.study.side_files import SideFiles
-from temporal_degradation.study.steps import Partition, Step
+from temporal_degradation.study.steps import Partition, Step, partition_of
 
 
 class State(Enum):
@@ -116,6 +116,11 @@ class Ledger:
         if (known := self.judged.get(step)) is None:
             known = self.judged[step] = self._judge(step)
         return known
+
+    def stands(self, step: Step) -> bool:
+        """Its partitions first: on an outdated one, the step's cells cannot even be listed."""
+        partitions = map(partition_of, step.tasks(self.plan))
+        return all(self.judge(needed).stands for needed in [*partitions, step])
 
     def ancestry(self, targets: Iterable[Step]) -> dict[Step, list[Step]]:
         """The targets and all that they rest on, each with the steps that rest on it directly."""
