@@ -12,12 +12,12 @@ from typing import Annotated, ClassVar
 from pydantic import Field, model_validator
 
 from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.finding import find_files
 from temporal_degradation.core.locations import WORKFLOW
 from temporal_degradation.core.periods import parse_period
 from temporal_degradation.core.settings import PeriodName, Settings, Strings
 from temporal_degradation.models.resources import Resources
 from temporal_degradation.partition.settings import Pretraining
-from temporal_degradation.reading.sources import find_files
 from temporal_degradation.store.notes import Noted
 from temporal_degradation.store.paths import NONE, Cell
 from temporal_degradation.store.samples import Examples, Texts

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.finding import find_files
 from temporal_degradation.presets.luu import luu_files
-from temporal_degradation.reading.sources import find_files
 from temporal_degradation.reading.tables import Batch
 
 if TYPE_CHECKING:

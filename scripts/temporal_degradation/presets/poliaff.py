@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.finding import find_files
 from temporal_degradation.presets.base import Preset
 from temporal_degradation.presets.luu import REPOSITORY, luu_files, read_luu
 from temporal_degradation.reading.formats import read_table
-from temporal_degradation.reading.sources import find_files
 from temporal_degradation.reading.tables import Batch, Wanted
 
 if TYPE_CHECKING:

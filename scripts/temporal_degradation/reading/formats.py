@@ -6,11 +6,13 @@ from pathlib import Path
 
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.reading.delimited import csv_header, read_csv, read_xlsx, xlsx_tables
+from temporal_degradation.reading.columnar import _read_parquet
+from temporal_degradation.reading.delimited import csv_header, read_csv
 from temporal_degradation.reading.json_records import json_records, read_json_records
 from temporal_degradation.reading.lines import TOO_LONG
 from temporal_degradation.reading.sources import Source
-from temporal_degradation.reading.tables import Batch, Wanted, typed_batch
+from temporal_degradation.reading.tables import Batch, Wanted
+from temporal_degradation.reading.workbooks import read_xlsx, xlsx_tables
 
 _FORMAT_OF_ENDING = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), "csv"),
@@ -36,24 +38,6 @@ def _format(path: str) -> str:
     if found == "xlsx" and os.path.getsize(path) > limits.WHOLE_FILE_BYTES:
         raise StudyError(f"{path}: a workbook may have 1 GB at most. Save it as CSV.")
     return found
-
-
-def _read_parquet(path: str, source: Source, wanted: Wanted) -> Iterator[Batch]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    row = 1
-    try:
-        # With a buffer, a huge row group is streamed and not loaded.
-        with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-            header = file.schema_arrow.names
-            names = {role: header[i] for role, i in wanted.positions(path, header).items()}
-            for part in file.iter_batches(2048, columns=list(set(names.values()))):
-                columns = {role: part[name].to_pylist() for role, name in names.items()}
-                yield typed_batch(path, range(row, row + len(part)), columns)
-                row += len(part)
-    except (pa.ArrowException, OSError) as error:
-        raise StudyError(f"{path}: the Parquet file is cut off or damaged ({error}).") from None
 
 
 _READERS = {"csv": read_csv, "json": read_json_records, "parquet": _read_parquet, "xlsx": read_xlsx}

@@ -10,12 +10,13 @@ from pydantic import BaseModel
 from pydantic_core import PydanticUndefined, to_jsonable_python
 
 from temporal_degradation.core.digests import digest
+from temporal_degradation.core.finding import find_files
 from temporal_degradation.core.versions import version
 from temporal_degradation.models import stages
 from temporal_degradation.models.neural import hub
 from temporal_degradation.partition.job import LIBRARIES, partition
 from temporal_degradation.presets.registry import find_preset
-from temporal_degradation.reading.sources import Columns, find_files
+from temporal_degradation.reading.sources import Columns
 from temporal_degradation.store.paths import NONE
 from temporal_degradation.store.records import CODE, RELEASE, Basis, Facts, file_facts, opaque
 from temporal_degradation.store.watching import Watch

@@ -13,12 +13,13 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.finding import find_files
 from temporal_degradation.core.settings import Strings
 from temporal_degradation.models.base import Job, Pretrainable, up_to
 from temporal_degradation.models.own.matching import read_predictions
 from temporal_degradation.models.own.own_code import HOOK, named_in_command, with_what_they_run
 from temporal_degradation.models.placeholders import PLACEHOLDER, check_template, fill
-from temporal_degradation.reading.sources import Source, find_files
+from temporal_degradation.reading.sources import Source
 from temporal_degradation.store.samples import Examples, Texts
 
 _ALWAYS = ("task", "seed", "threads", "checkpoint", "pretrain_period")

@@ -7,11 +7,12 @@ from typing import Annotated
 from pydantic import Field, model_validator
 
 from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.finding import find_files
 from temporal_degradation.core.settings import PeriodList
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.own.matching import read_predictions
 from temporal_degradation.models.placeholders import check_template, fill
-from temporal_degradation.reading.sources import Source, find_files
+from temporal_degradation.reading.sources import Source
 from temporal_degradation.store.paths import Cell
 from temporal_degradation.store.samples import Texts
 

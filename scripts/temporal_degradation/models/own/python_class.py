@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.finding import find_files
 from temporal_degradation.core.settings import Strings
 from temporal_degradation.models.base import Job, Pretrainable, packaged_environment
 from temporal_degradation.models.own.own_code import (
@@ -21,7 +22,6 @@ from temporal_degradation.models.own.own_code import (
     with_what_they_run,
 )
 from temporal_degradation.models.storage import load_fresh, save
-from temporal_degradation.reading.sources import find_files
 from temporal_degradation.store.samples import Examples, Texts
 
 PROBE_ROWS = 20
