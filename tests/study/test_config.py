@@ -131,3 +131,29 @@ def test_the_workflow_stops_before_any_job(study, model, message):
     run = study.run(fails=True)
     assert message in run.output and "Traceback" not in run.output and not run.jobs
     assert not list(study.folder.glob(".snakemake/locks/*"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "a0: &a0 {x: 1}\n"
+            + "".join(f"a{n + 1}: &a{n + 1} {{<<: [{f'*a{n},' * 9}]}}\n" for n in range(12)),
+            "over 200,000 values",
+        ),
+        ("tasks: " + "[" * 100_000, "nested over 50 deep"),
+        ("tasks: &t {a: *t}", "an anchor holds itself"),
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(2000)), "50 deep"),
+        ("#" * 5_000_001, "over 5 MB"),
+    ],
+    ids=["aliases", "brackets", "cycle", "chain", "size"],
+)
+def test_a_config_past_the_limits_is_refused(tmp_path, text, message):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(StudyError, match=message):
+        read_yaml(tmp_path / "config.yaml")
+
+
+def test_anchors_share_settings(tmp_path):
+    (tmp_path / "config.yaml").write_text("a: &a {x: [1]}\nb: {<<: *a, y: 2}")
+    assert read_yaml(tmp_path / "config.yaml")["b"] == {"x": [1], "y": 2}

@@ -1,15 +1,18 @@
 """From YAML files to a checked study, or to a message that names the key and the fix."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.core.settings import UnknownKeyError
 from temporal_degradation.study.config import Study
@@ -20,13 +23,41 @@ class _Loader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
 
+    def __init__(self, stream: IO[bytes]) -> None:
+        super().__init__(stream)
+        self._depth = 0
+        self._extents: dict[int, tuple[int, int]] = {}  # values and depth, with aliases written out
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
+        mark = self.peek_event().start_mark
+        too_deep = f"it is nested over {limits.CONFIG_DEPTH} deep, or an anchor holds itself"
+        self._depth += 1
+        if self._depth > limits.CONFIG_DEPTH:
+            raise yaml.MarkedYAMLError(problem=too_deep, problem_mark=mark)
+        is_alias = self.check_event(yaml.AliasEvent)
+        node: Any = super().compose_node(parent, index)
+        self._depth -= 1
+        if not is_alias:
+            inner = [] if isinstance(node, yaml.ScalarNode) else node.value
+            nodes = chain.from_iterable(inner) if isinstance(node, yaml.MappingNode) else inner
+            extents = [self._extents[id(child)] for child in nodes] or [(0, 0)]
+            self._extents[id(node)] = 1 + sum(e[0] for e in extents), 1 + max(e[1] for e in extents)
+        values, depth = self._extents.get(id(node), (0, limits.CONFIG_DEPTH + 1))
+        if depth > limits.CONFIG_DEPTH:
+            raise yaml.MarkedYAMLError(problem=too_deep, problem_mark=mark)
+        if max(values, len(self._extents)) > limits.CONFIG_VALUES:
+            too_many = f"with its aliases written out, it has over {limits.CONFIG_VALUES:,} values"
+            raise yaml.MarkedYAMLError(problem=too_many, problem_mark=mark)
+        return node
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
-        for position, (key, _) in enumerate(node.value):
-            if key.value in keys[:position]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(
                     problem=f"the key {key.value!r} stands twice", problem_mark=key.start_mark
                 )
+            seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
 
@@ -42,6 +73,8 @@ for _tag, _pattern in {
 
 def read_yaml(path: str | Path) -> dict[str, Any]:
     try:
+        if os.path.getsize(path) > limits.CONFIG_BYTES:
+            raise StudyError(f"{path} has over 5 MB, the limit for a config. Is it the data?")
         with open(path, "rb") as file:
             content = yaml.load(file, _Loader)
     except FileNotFoundError:
@@ -59,9 +92,9 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
     return content
 
 
-def _merged(base: Any, changes: Any) -> Any:
+def merged(base: Any, changes: Any) -> Any:
     if isinstance(base, Mapping) and isinstance(changes, Mapping):
-        return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}
+        return {**base, **{key: merged(base.get(key), value) for key, value in changes.items()}}
     return changes
 
 
@@ -121,7 +154,7 @@ def load_study(
     paths = list(files)
     settings: dict[str, Any] = {}
     for layer in [*map(read_yaml, paths), overrides or {}]:
-        settings = _merged(settings, layer)
+        settings = merged(settings, layer)
     origin = " and ".join(Path(path).name for path in paths)
     study = validate_study(settings, origin)
     check_surroundings(study, conda, origin)
