@@ -2,10 +2,24 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any, NamedTuple, Self
+
+
+class Remedy(NamedTuple):
+    """Settings that probably mend an error. A run never assumes them; a draft does, and says so."""
+
+    settings: dict[str, Any]
+    reason: str
 
 
 class StudyError(ValueError):
     """Bad input or settings. The message says where, why and what to do."""
+
+    remedy: Remedy | None = None
+
+    def mended_by(self, settings: dict[str, Any], reason: str) -> Self:
+        self.remedy = Remedy(settings, reason)
+        return self
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
