@@ -3,18 +3,24 @@
 import codecs
 from typing import Annotated, Literal, Self
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.core.finding import find_files
 from temporal_degradation.core.settings import AnyCase, Settings, Strings
+from temporal_degradation.reading.sidecars import data_files
+
+# A column, or several whose cells are joined with a space.
+Joined = str | Annotated[list[str], Field(min_length=1)]
 
 
 class Source(Settings):
     source: Strings = []
     encoding: str = "utf-8"
     sheet: Strings = []
+    records: Strings = []
+    header: bool = True
     quoting: bool = True
+    backslash_escapes: bool | None = None
 
     @field_validator("encoding")
     @classmethod
@@ -25,24 +31,24 @@ class Source(Settings):
             raise StudyError(f"{name!r} is no encoding. Try utf-8, cp1252 or utf-16.") from None
 
     def files(self) -> list[str]:
-        return find_files(self.source)
+        return data_files(self.source)
 
     def pinned(self) -> Self:
         """With the files that it means now, so that a job misses one that comes and goes."""
-        return self.model_copy(update={"source": find_files(self.source)})
+        return self.model_copy(update={"source": data_files(self.source)})
 
 
 class Columns(Settings):
     """The column for each role. Left out: the role's own name. Null: none."""
 
-    text: str | None = None
+    text: Joined | None = None
     target: str | None = None
-    date: str | None = None
+    date: Joined | None = None
     id: str | None = None
     group: str | None = None
     split: str | None = None
 
-    def given(self) -> dict[str, str | None]:
+    def given(self) -> dict[str, str | list[str] | None]:
         return self.model_dump(exclude_unset=True)
 
 
