@@ -8,6 +8,7 @@ from temporal_degradation.reading.lines import read_lines
 from temporal_degradation.reading.records import read_dated, wanted_columns
 from temporal_degradation.reading.sources import DatedSource
 from temporal_degradation.reading.tables import Batch
+from temporal_degradation.reading.unpacking import File
 
 REPOSITORY = "https://github.com/Kel-Lu/time-waits-for-no-one"
 
@@ -37,7 +38,7 @@ def read_luu(
     headers = {"text": ("text",), "target": target, "date": ("year",), "id": ("id",)}
     wanted = wanted_columns(source, headers, set(required) - {"text"})
     for path in paths:
-        if next(read_lines(path, source.encoding), "").startswith("version https://git-lfs"):
+        if next(read_lines(File(path), source.encoding), "").startswith("version https://git-lfs"):
             raise StudyError(f"{path} is a Git LFS pointer, not the data. Run `git lfs pull`.")
         for batch in read_dated([path], source, wanted):
             if "text" in required and not any(batch.columns.get("text", [])):

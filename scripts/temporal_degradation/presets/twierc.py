@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.presets.base import Preset
 from temporal_degradation.presets.luu import luu_files, read_luu
-from temporal_degradation.reading.dates import period_in_name
 from temporal_degradation.reading.lines import read_lines
+from temporal_degradation.reading.paths import period_in_name
 from temporal_degradation.reading.tables import Batch, row_error
+from temporal_degradation.reading.unpacking import File
 
 if TYPE_CHECKING:
     from temporal_degradation.presets.task import Task
@@ -31,7 +32,7 @@ class Token(NamedTuple):
 
 def _tweets(path: str, encoding: str) -> Iterator[list[Token]]:
     tweet: list[Token] = []
-    for row, line in enumerate([*read_lines(path, encoding), ""], 1):
+    for row, line in enumerate([*read_lines(File(path), encoding), ""], 1):
         fields = re.split(r"[ \t]+", line.strip(" \t\r\n"))
         if fields == [""] or fields[0] == "-DOCSTART-":
             if tweet:
