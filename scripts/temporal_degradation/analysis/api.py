@@ -9,7 +9,7 @@ import pandas as pd
 from temporal_degradation.analysis.score_table import COLUMNS as SCORE_COLUMNS
 from temporal_degradation.analysis.score_table import Choice, read_scores, table_scale
 from temporal_degradation.analysis.tables import analyse_grids, compare_grids, group_into_grids
-from temporal_degradation.reading.tables import Batch, typed_batch
+from temporal_degradation.reading.tables import Batch, Part, typed_batch
 from temporal_degradation.store.columns import COLUMNS
 
 
@@ -27,13 +27,12 @@ def _choice(given: bool | str | Sequence[str]) -> Choice:
 
 
 def _as_batch(scores: pd.DataFrame) -> Batch:
-    positions = SCORE_COLUMNS.positions("scores", list(map(str, scores.columns)))
-    columns = {role: scores.iloc[:, i] for role, i in positions.items()}
-    cells = {
-        role: c.astype(str).astype(object).where(c.notna(), None).tolist()
-        for role, c in columns.items()
-    }
-    return typed_batch("scores", list(scores.index), cells)
+    def column(position: int) -> list[str | None]:
+        cells = scores.iloc[:, position]
+        return list(cells.astype(str).astype(object).where(cells.notna(), None))
+
+    part = Part(list(scores.index), list(map(str, scores.columns)), column)
+    return typed_batch("scores", part.rows, SCORE_COLUMNS.cells("scores", part, is_first=True))
 
 
 def analyse(
