@@ -1,127 +1,165 @@
-"""JSON lines, and JSON documents that hold records."""
+"""Find the records among a JSON file's values."""
 
-import json
-import zlib
-from collections import deque
-from collections.abc import Iterator
-from itertools import chain, filterfalse, islice
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
-from temporal_degradation.core import limits
-from temporal_degradation.core.errors import StudyError
-from temporal_degradation.reading.lines import LongLineError, open_text, read_lines
+from temporal_degradation.core.errors import StudyError, listing, suggest
+from temporal_degradation.reading.json_values import json_values
+from temporal_degradation.reading.nested import field_of
 from temporal_degradation.reading.sources import Source
-from temporal_degradation.reading.tables import (
-    BATCH_CHARACTERS,
-    BATCH_ROWS,
-    Batch,
-    Wanted,
-    row_error,
-    typed_batch,
-)
+from temporal_degradation.reading.tables import BATCH_ROWS, Part, Wanted, row_error
+from temporal_degradation.reading.unpacking import File
 
-Records = tuple[list[int], list[dict[str, Any]]]
-
-# Numbers stay as written, so that ids keep every digit and 1 is the label "1".
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+Record = dict[str, Any]
+Keys = tuple[str, ...]  # that lead to a list of records. With none, the values are the records
+_SAMPLE, _DEEPEST = 100, 3
 
 
-def _malformed(path: str, row: int, error: json.JSONDecodeError) -> StudyError:
-    return row_error(path, row, f"the JSON is cut off or malformed ({error.msg}).")
+def _lists_in(value: Any, keys: Keys = ()) -> Iterator[Keys]:
+    if type(value) is list and value and type(value[0]) is dict:
+        yield keys
+    elif type(value) is dict and len(keys) < _DEEPEST:
+        for key, inner in value.items():
+            yield from _lists_in(inner, (*keys, key))
 
 
-def _from_lines(path: str, source: Source) -> Iterator[Records]:
-    rows: list[int] = []
-    records, size = [], 0
-    for row, line in enumerate(read_lines(path, source.encoding), 1):
-        # Files that were joined end to end have a byte-order mark on later lines too.
-        if line := line.strip("\ufeff \t\r\n"):
-            try:
-                record, end = _DECODER.raw_decode(line)
-            except json.JSONDecodeError as error:
-                raise _malformed(path, row, error) from None
-            if end < len(line):
-                raise row_error(path, row, "something follows the record. Write one a line.")
-            rows.append(row)
-            records.append(record)
-            size += end
-            if len(rows) == BATCH_ROWS or size > BATCH_CHARACTERS:
-                yield rows, records
-                rows, records, size = [], [], 0
-    if rows:
-        yield rows, records
+def _records_at(values: Sequence[Any], keys: Keys) -> list[Any]:
+    if not keys:
+        return list(values)
+    lists = (field_of(value, keys) for value in values)
+    return [record for found in lists if type(found) is list for record in found]
 
 
-def _from_document(path: str, source: Source) -> Iterator[Records]:
-    try:
-        with open_text(path, source.encoding) as file:
-            text = file.read(limits.WHOLE_FILE_BYTES + 1)
-        if len(text) > limits.WHOLE_FILE_BYTES:
-            raise StudyError(f"{path}: a JSON document may have 1 GB at most. Use JSON lines.")
-        content = _DECODER.decode(text)
-    except json.JSONDecodeError as error:
-        raise _malformed(path, error.lineno, error) from None
-    except (EOFError, zlib.error) as error:
-        raise StudyError(f"{path}: the file is cut off or damaged ({error}).") from None
-    if isinstance(content, dict):
-        lists = [v for v in content.values() if v and isinstance(v, list) and type(v[0]) is dict]
-        if len(lists) == 1:
-            content = lists[0]
-        elif all(isinstance(column, dict) for column in content.values()):  # pandas' default
-            index = dict.fromkeys(chain.from_iterable(content.values()))
-            content = [{name: column.get(i) for name, column in content.items()} for i in index]
-    if not isinstance(content, list):
-        raise StudyError(f"{path}: expected a list of records, or one record a line.")
-    for start in range(0, len(content), BATCH_ROWS):
-        records = content[start : start + BATCH_ROWS]
-        yield list(range(start + 1, start + 1 + len(records))), records
+def _header(records: Sequence[Any]) -> list[str]:
+    return list(dict.fromkeys(key for r in records[:_SAMPLE] if type(r) is dict for key in r))
 
 
-def json_records(path: str, source: Source) -> Iterator[Records]:
-    """Either layout goes by either file ending, so the first lines decide."""
-    named_json = path.lower().removesuffix(".gz").endswith(".json")
-    try:
-        top = list(islice(filter(None, map(str.strip, read_lines(path, source.encoding))), 2))
-    except LongLineError:
-        if named_json:
-            return _from_document(path, source)
-        raise
-    if not top:
-        raise StudyError(f"{path}: the file is empty.")
-    document = top[0].startswith("[") or top[0] == "{"
-    document |= named_json and (len(top) == 1 or not top[0].endswith("}"))
-    return (_from_document if document else _from_lines)(path, source)
+def _own_text(value: Any, depth: int = 0) -> int:
+    """Its characters, but for those in lists."""
+    if type(value) is dict and depth < _DEEPEST:
+        return sum(_own_text(inner, depth + 1) for inner in value.values())
+    return len(value) if type(value) is str else 0
 
 
-def read_json_records(path: str, source: Source, wanted: Wanted) -> Iterator[Batch]:
-    keys: dict[str, None] = {}
-    for rows, records in json_records(path, source):
-        for row, record in zip(rows, records, strict=True):
-            if type(record) is not dict:
-                raise row_error(path, row, 'expected a record, such as {"text": "..."}.')
-        keys |= dict.fromkeys(sorted(set().union(*records)))
-        header = list(keys)
-        columns = {role: header[i] for role, i in wanted.positions(path, header).items()}
-        cells = {role: [record.get(key) for record in records] for role, key in columns.items()}
-        for role, key in columns.items():
-            _fill_from_other_spellings(cells[role], records, key, header)
-        batch = typed_batch(path, rows, cells)
-        for column in batch.columns.values():
-            _replace_broken_emoji(column)
-        yield batch
+class _Finder:
+    """An API's reply, such as {"data": [...]}, has its records in a list beside other things."""
+
+    def __init__(self, path: str, source: Source, wanted: Wanted) -> None:
+        self._path, self._wanted = path, wanted
+        self._named = [tuple(name.split(".")) for name in source.records]
+        self._chosen = self._named
+        self._seen: dict[str, None] = {}
+        self._complete: dict[Keys, None] = {}
+        self.closest: list[Any] = []  # for the message, if no records have the columns
+
+    def _rank(self, sample: list[Any], keys: Keys) -> tuple[int, int, int]:
+        records = _records_at(sample, keys)
+        header = _header(records)
+        nearness = -len(keys) if self._wanted.is_met_by(header) else -_DEEPEST
+        needed = len(self._wanted.locate(header).keys() & self._wanted.required)
+        if self._wanted.required:
+            return needed, nearness, sum(map(_own_text, records))
+        return self._wanted.fit(header) > 1, 0, sum(map(_own_text, records))
+
+    def _choose(self, sample: list[Any], lists: list[Keys]) -> None:
+        best = max([(), *lists], key=partial(self._rank, sample))
+        records = _records_at(sample, best)
+        if self._wanted.is_met_by(_header(records)) or not (self._wanted.required and best):
+            self._chosen = [best]
+        self.closest = self.closest or records
+
+    def _refuse_rivals(self, sample: list[Any], lists: list[Keys]) -> None:
+        for keys in lists:
+            is_peer = len(keys) == len(self._chosen[0])
+            if is_peer and self._wanted.is_met_by(_header(_records_at(sample, keys))):
+                self._complete[keys] = None
+        if len(names := [".".join(keys) for keys in self._complete]) > 1:
+            raise StudyError(
+                f"{self._path}: the lists {listing(names)} each have the columns. "
+                "Set `records` beside `source` to the one to read, or to a list."
+            )
+
+    def records(self, values: list[Any]) -> list[Any]:
+        if self._chosen == [()]:
+            return values
+        sample = values[:_SAMPLE]
+        lists = list(dict.fromkeys(chain.from_iterable(map(_lists_in, sample))))[:_SAMPLE]
+        self._seen |= dict.fromkeys(map(".".join, lists))
+        if not self._chosen:
+            self._choose(sample, lists)
+        if self._chosen and not self._named:
+            self._refuse_rivals(sample, lists)
+        if self._chosen == [()]:
+            return values
+        return [record for keys in self._chosen for record in _records_at(values, keys)]
+
+    def finish(self) -> None:
+        for name in map(".".join, self._named):
+            if name.casefold() not in map(str.casefold, self._seen):
+                hint = suggest(name, self._seen) if self._seen else "Remove `records`."
+                raise StudyError(f"{self._path}: there is no list of records {name!r}. {hint}")
 
 
-def _fill_from_other_spellings(
-    cells: list[Any], records: list[dict[str, Any]], key: str, header: list[str]
-) -> None:
+def _from_table(table: Record, wanted: Wanted) -> Iterator[Record] | None:
+    """An object that is a whole table, by column as pandas writes it by default, or by row."""
+    kinds = set(map(type, table.values()))
+    if kinds == {dict} and not any(_lists_in(table)):
+        rows = list(table.values())
+        if (wanted.fit(_header(rows)), len(rows)) > (wanted.fit(list(table)), len(rows[0])):
+            return iter(rows)
+        index = dict.fromkeys(chain.from_iterable(rows))
+        return ({name: column.get(i) for name, column in table.items()} for i in index)
+    if kinds == {list} and len(set(map(len, table.values()))) == 1 and not any(_lists_in(table)):
+        return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
+    return None
+
+
+def _found_records(
+    file: File, source: Source, wanted: Wanted
+) -> Iterator[tuple[list[int] | None, list[Any]]]:
+    finder, is_empty = _Finder(file.name, source, wanted), True
+    for rows, values in json_values(file, source.encoding):
+        is_alone = is_empty and len(values) == 1 and type(values[0]) is dict
+        if is_alone and (table := _from_table(values[0], wanted)):
+            records, rows = table, None
+        else:
+            if type(values[0]) is list:  # a list of pages
+                values = [
+                    item for page in values for item in (page if type(page) is list else [page])
+                ]
+            found = finder.records(values)
+            records, rows = iter(found), rows if found is values else None
+        while batch := list(islice(records, BATCH_ROWS)):
+            is_empty = False
+            yield rows, batch
+    finder.finish()
+    if is_empty and finder.closest:
+        yield None, finder.closest[:BATCH_ROWS]
+
+
+def _column(records: list[Record], header: list[str], position: int) -> list[Any]:
+    key = header[position]
+    cells = [record.get(key) for record in records]
     for other in header:
         if other != key and other.strip().casefold() == key.strip().casefold():
-            cells[:] = [record.get(key, record.get(other)) for record in records]
+            cells = [
+                r.get(other) if cell is None else cell
+                for r, cell in zip(records, cells, strict=True)
+            ]
+    return cells
 
 
-def _replace_broken_emoji(cells: list[str]) -> None:
-    """JSON can hold half of a surrogate pair, as truncated tweets do; UTF-8 cannot."""
-    try:
-        deque(map(str.encode, filterfalse(str.isascii, cells)), maxlen=0)
-    except UnicodeEncodeError:
-        cells[:] = [cell.encode(errors="replace").decode() for cell in cells]
+def read_json(file: File, source: Source, wanted: Wanted) -> Iterator[Part]:
+    """Records that do not have a line of their own are counted."""
+    keys: dict[str, None] = {}
+    count = 0
+    for lines, records in _found_records(file, source, wanted):
+        rows = lines or range(count + 1, count + 1 + len(records))
+        count += len(records)
+        if set(map(type, records)) != {dict}:
+            row = next(n for n, r in zip(rows, records, strict=True) if type(r) is not dict)
+            raise row_error(file.name, row, 'expected a record, such as {"text": "..."}.')
+        keys |= dict.fromkeys([*records[0], *sorted(set().union(*records))])
+        yield Part(rows, list(keys), partial(_column, records, list(keys)))
