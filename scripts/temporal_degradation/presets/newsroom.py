@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.presets.base import Preset
 from temporal_degradation.presets.luu import luu_files, read_luu
-from temporal_degradation.reading.formats import known_format
+from temporal_degradation.reading.formats import is_json
 from temporal_degradation.reading.records import read_dated, wanted_columns
 from temporal_degradation.reading.tables import Batch
 
@@ -33,7 +33,7 @@ def _reason_to_drop(year: str, url: str, text: str, summary: str) -> str:
 
 
 def _read_raw(task: "Task") -> Iterator[Batch]:
-    files = [path for path in task.files() if known_format(path) == "json"]
+    files = [path for path in task.files() if is_json(path)]
     if not files:
         raise StudyError(f"`source` has no .jsonl files. {HOW_TO_GET}")
     headers = {role: (role,) for role in ("url", "date", "text", "summary")}
