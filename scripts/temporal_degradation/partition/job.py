@@ -2,7 +2,7 @@
 
 from temporal_degradation.partition.settings import Partitioning, Pretraining
 
-LIBRARIES = ("numpy", "pyarrow", "python-calamine", "python-dateutil")
+LIBRARIES = ("babel", "numpy", "pyarrow", "python-calamine", "python-dateutil")
 
 
 def partition(
