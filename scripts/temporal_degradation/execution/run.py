@@ -22,7 +22,7 @@ from temporal_degradation.execution.outdated import NOTICE, set_aside
 from temporal_degradation.execution.pool import Pool
 from temporal_degradation.execution.stopping import explain, stopping_cleanly
 from temporal_degradation.models.neural import hub
-from temporal_degradation.report.terminal import model_warnings, td_table
+from temporal_degradation.report.terminal import model_warnings, printable, td_table
 from temporal_degradation.store.records import read_record
 from temporal_degradation.study import upgrades
 from temporal_degradation.study.config import Study
@@ -31,7 +31,7 @@ from temporal_degradation.study.format1 import Format1, unlink_snakemake_records
 from temporal_degradation.study.ledger import Ledger
 from temporal_degradation.study.loading import load_study
 from temporal_degradation.study.planning import Plan
-from temporal_degradation.study.steps import Step
+from temporal_degradation.study.steps import Step, partition_of
 
 
 def any_of(names: Iterable[str]) -> str:
@@ -144,4 +144,11 @@ class Run:
             gathered = (step.output for step in summaries.of_models(summaries.Gather, study))
             for note in model_warnings(filter(os.path.exists, gathered)):
                 logger.warning(note)
+        self._mention_data_notes()
         self.mention_outdated()
+
+    def _mention_data_notes(self) -> None:
+        for task in self.study.models_by_task:
+            if task not in self.study.controls and self.jobs.ledger.stands(partition_of(task)):
+                for note in self.jobs.ledger.plan.manifest(task).notes:
+                    logger.warning(printable(f"{task}: {note}"))

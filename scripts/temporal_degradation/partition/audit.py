@@ -92,4 +92,4 @@ def audit(task: str, output: str) -> None:
                 row["vocabulary_overlap_previous"] = _overlap(*vocabularies[-2:])
                 row["vocabulary_overlap_first"] = _overlap(vocabularies[0], vocabularies[-1])
         rows.append(row)
-    write_json(output, {"audit": rows})
+    write_json(output, {"audit": rows, "data_notes": [f"{task}: {n}" for n in manifest.notes]})

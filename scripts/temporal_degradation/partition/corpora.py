@@ -64,8 +64,8 @@ def draw_corpora(
     rows = np.flatnonzero(np.isin(catalogue.fate, fates) & ~leaks)
     ranked = {}
     for cutoff in settings.cutoffs:
-        of_dates = catalogue.dates.interpret(partial(_age, parse_period(cutoff)))
-        age = np.array([*of_dates, -1])[catalogue.date]
+        of_dates = catalogue.dates.interpret(partial(_age, parse_period(cutoff)), -1)
+        age = np.array(of_dates)[catalogue.date]
         if shuffle:
             age = shuffled(age, rows, catalogue.content, np.zeros_like(age))
         pool = rows[age[rows] >= 0]

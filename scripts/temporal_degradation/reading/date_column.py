@@ -1,19 +1,27 @@
 """A source's dates as a whole, since only the column can tell day-first from month-first."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.periods import Period
-from temporal_degradation.reading.dates import ORDERS, Readings, read_date
+from temporal_degradation.reading.dates import ORDERS, Readings, is_missing, read_date
 from temporal_degradation.reading.sources import DatedSource
 from temporal_degradation.reading.tables import Batch, row_error
 
-NO_DATE = -1
+NO_DATE, UNREADABLE = -1, -2
+MOST_UNREADABLE = 0.01  # of a file's dates
+_HOPELESS = 10_000  # different unreadable dates, after which a file is judged on what was read
+_EXAMPLES = 3
 Value = TypeVar("Value")
+
+
+class _Unreadable(NamedTuple):
+    row: int
+    cause: str
 
 
 class DateColumn:
@@ -23,24 +31,60 @@ class DateColumn:
         self._source = source
         self._codes: dict[tuple[str, Readings], int] = {}
         self._first_seen: list[tuple[int, str]] = []
+        self._unreadable: dict[str, dict[str, _Unreadable]] = defaultdict(dict)  # by file and text
+        self._written, self._lost = Counter[str](), Counter[str]()  # rows, by file
 
     def encode(self, batch: Batch) -> np.ndarray:
-        cells = batch.columns["date"]
+        path, cells = batch.path, batch.columns["date"]
         rows = dict(zip(reversed(cells), reversed(batch.rows), strict=True))
-        codes = {text: self._code(batch.path, rows[text], text) for text in dict.fromkeys(cells)}
-        return np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
+        codes = {text: self._code(path, rows[text], text) for text in dict.fromkeys(cells)}
+        encoded = np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells))
+        self._written[path] += int((encoded != NO_DATE).sum())
+        self._lost[path] += int((encoded == UNREADABLE).sum())
+        if len(self._unreadable[path]) > _HOPELESS and self._lost[path] > self._written[path] / 2:
+            self.require_readable()
+        return encoded
+
+    def _read(self, text: str) -> Readings:
+        readings, order = read_date(text, self._source.date_format), self._source.date_order
+        if order and not readings[ORDERS.index(order)]:
+            raise StudyError(f"the date {text!r} is not {order}, as `date_order` says.")
+        return readings
 
     def _code(self, path: str, row: int, text: str) -> int:
-        if not text.strip():
-            return NO_DATE
         try:
-            readings = read_date(text, self._source.date_format)
+            readings = self._read(text)
         except StudyError as error:
-            raise row_error(path, row, error) from None
+            if is_missing(text):
+                return NO_DATE
+            self._unreadable[path].setdefault(text[:60], _Unreadable(row, str(error)))
+            return UNREADABLE
         code = self._codes.setdefault((path, readings), len(self._codes))
         if code == len(self._first_seen):
             self._first_seen.append((row, text))
         return code
+
+    def require_readable(self) -> None:
+        for path, lost in self._lost.items():
+            if lost > MOST_UNREADABLE * self._written[path]:
+                row, cause = next(iter(self._unreadable[path].values()))
+                raise row_error(
+                    path,
+                    row,
+                    f"{cause}\n{lost:,} of {self._written[path]:,} dates are unreadable. Up to "
+                    f"{MOST_UNREADABLE:.0%} of a file's would be dropped with their rows.",
+                )
+
+    def notes(self) -> list[str]:
+        examples = [
+            f"{text!r} ({path}, row {row})"
+            for path, found in self._unreadable.items()
+            for text, (row, _) in found.items()
+        ]
+        if not (lost := self._lost.total()):
+            return []
+        rows = "1 row was" if lost == 1 else f"{lost:,} rows were"
+        return [f"{rows} dropped for an unreadable date: {listing(examples, _EXAMPLES)}."]
 
     def _orders_by_file(self) -> dict[str, list[int]]:
         if self._source.date_order:
@@ -52,7 +96,7 @@ class DateColumn:
         # In a file that mixes orders, each date stands for itself.
         return {path: sorted(orders or every) for path, orders in possible.items()}
 
-    def interpret(self, meaning: Callable[[Period], Value]) -> list[Value]:
+    def interpret(self, meaning: Callable[[Period], Value], undated: Value) -> list[Value]:
         """The meaning of each code. An unsettled order is an error only where it matters."""
         orders = self._orders_by_file()
         values = []
@@ -61,9 +105,6 @@ class DateColumn:
                 found = {meaning(period) for o in orders[path] if (period := readings[o])}
             except StudyError as error:
                 raise row_error(path, row, f"the date {text!r} {error}") from None
-            if not found:
-                cause = f"the date {text!r} is not {self._source.date_order}, as `date_order` says."
-                raise row_error(path, row, cause)
             if len(found) > 1:
                 either = " or ".join(ORDERS[order] for order in orders[path] if readings[order])
                 raise row_error(
@@ -73,4 +114,4 @@ class DateColumn:
                     "the period depends on it. Set `date_order` beside `source` to one of these.",
                 )
             values.append(found.pop())
-        return values
+        return [*values, undated, undated]  # the negative codes count from the end

@@ -135,6 +135,7 @@ def write_report(study_path: str, part_paths: list[str], output: str) -> None:
         ],
         subjects=subjects.values(),
         audit=audit,
+        data_notes=[note for part in parts for note in part.get("data_notes", [])],
         truncation=[
             row
             for rows in (part.get("truncation", []) for part in parts)

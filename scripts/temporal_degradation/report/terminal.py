@@ -11,11 +11,13 @@ from temporal_degradation.report.formatting import AXIS_NAMES, interval, number,
 from temporal_degradation.store.paths import COMPUTED
 
 
+def printable(text: str) -> str:
+    """Control characters in a user's names would drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
 def _line(row: dict[str, str]) -> dict[str, str]:
-    # Control characters in a score table's names would drive the terminal.
-    line = {
-        key: re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", row[key]) for key in ("task", "model", "metric")
-    }
+    line = {key: printable(row[key]) for key in ("task", "model", "metric")}
     line |= {"axis": AXIS_NAMES[row["axis"]], "TD": number(row["td"])}
     if row["origin"] == COMPUTED:
         line["95% interval"] = interval(row, "td")

@@ -22,6 +22,7 @@ class Manifest:
         self.labels: tuple[str, ...] = tuple(self._content["labels"])
         self.labels_fact, self.fact = opaque(self.labels), opaque(self._content)
         self.fates: dict[str, dict[str, int]] = self._content["rows"]
+        self.notes: list[str] = self._content.get("notes", [])
         self.test_sets = tuple(map(self.test, self.eval_periods))
 
     def _sample(self, kind: type[Sample], entry: dict[str, Any]) -> Sample:
