@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from clean_table import clean  # noqa: F401
 from mock_chat import mock  # noqa: F401
 from support import Study
 

@@ -2,45 +2,19 @@
 
 import gzip
 import json
-from datetime import date
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 
+from clean_table import CSV, JSONL, LABELS, ROWS, TABLE, cells, workbook
 from partitioning import manifest_text, rows_of, split
 from support import drifting_rows, write_csv, write_jsonl
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
 
 pytestmark = pytest.mark.usefixtures("here")
-LABELS = ["NA", "None", "007", "1"]
-ROWS = [
-    {
-        "id": str(1234567890123456789 + i),
-        "text": row["text"] + ' é, "so";\nok',
-        "label": LABELS[i % 4],
-        "date": row["date"],
-    }
-    for i, row in enumerate(drifting_rows(count=60))
-]
-TABLE = pd.DataFrame(ROWS)
-CSV = TABLE.to_csv(index=False)
-JSONL = TABLE.to_json(orient="records", lines=True)
-
-
-def workbook(path, sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-
-
-def cells():
-    return [list(TABLE), *([*row[:3], date.fromisoformat(row[3])] for row in TABLE.values)]
 
 
 def redated(layout):
@@ -83,13 +57,6 @@ OTHER_VARIANTS = {
         path, {"notes": [["Hi"]], "data": [["Title"], [], *cells(), []]}
     ),
 }
-
-
-@pytest.fixture
-def clean():
-    Path("data.csv").write_text(CSV)
-    split()
-    return manifest_text()
 
 
 @pytest.mark.parametrize("name", [*TEXT_VARIANTS, *OTHER_VARIANTS])
@@ -153,7 +120,7 @@ def test_other_encodings_name_the_setting(clean, encoding):
         ("a.jsonl.gz", gzip.compress(JSONL.encode())[:900], r"row \d+: the file is cut off"),
         ("a.parquet", TABLE.to_parquet()[:900], "cut off or damaged"),
         ("a.xlsx", b"PK\3\4", "cut off or damaged"),
-        ("a.docx", "", "the name does not end in"),
+        ("a.docx", "", "this format cannot be read. Export the rows as CSV"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )
@@ -259,3 +226,29 @@ def test_too_many_periods_are_refused():
     write_csv(Path("data.csv"), [ROWS[0] | {"date": year} for year in range(1600, 2001)])
     with pytest.raises(StudyError, match=r"401 periods.*the limit is 300"):
         split()
+
+
+@pytest.mark.parametrize("date_format", [None, "%Y-%m-%d"])
+def test_missing_dates_and_a_few_unreadable_ones_are_dropped(date_format):
+    rows = drifting_rows(count=100)
+    missing = [
+        "NULL",
+        "NA",
+        "\\N",
+        "0000-00-00",
+        "0000-00-00 00:00:00",
+        "NaT",
+        "0001-01-01T00:00:00Z",
+    ]
+    for row, written in zip(rows, ["0001-11-30", "soon", *missing], strict=False):
+        row["date"] = written
+    write_csv(Path("data.csv"), rows)
+    manifest = split(date_format=date_format)
+    assert manifest.fates["outside"] == {"no_date": len(missing), "unreadable_date": 2}
+    assert manifest.notes == [
+        "2 rows were dropped for an unreadable date: "
+        "'0001-11-30' (data.csv, row 2), 'soon' (data.csv, row 3)."
+    ]
+    write_csv(Path("data.csv"), [*rows, rows[1]])
+    with pytest.raises(StudyError, match=r"row 2: (?s:.*)3 of 294 dates are unreadable"):
+        split(date_format=date_format)
