@@ -5,6 +5,7 @@ from functools import lru_cache
 from unicodedata import normalize
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
+_FRACTION = re.compile(r"(-?\d+)\.(\d*?)0*")
 
 
 def composed(text: str) -> str:
@@ -19,3 +20,10 @@ def loose_spelling(label: str) -> str:
     plain = " ".join(normalize("NFKC", label).casefold().replace("\0", "").split())
     number = _WHOLE_NUMBER.fullmatch(plain)
     return number[1] if number else plain.removesuffix(".") or plain
+
+
+def plain_value(label: str) -> str:
+    """One spelling of a number or a truth value: 1 for 1.0, and true for True."""
+    if number := _FRACTION.fullmatch(label):
+        return f"{number[1]}.{number[2]}".removesuffix(".")
+    return label.lower() if label.lower() in ("true", "false") else label

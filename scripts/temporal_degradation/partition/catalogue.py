@@ -13,12 +13,13 @@ from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import hash_strings, lottery, normalised
 from temporal_degradation.core.labels import composed, loose_spelling
 from temporal_degradation.partition.settings import Partitioning
-from temporal_degradation.reading.date_column import NO_DATE, DateColumn
+from temporal_degradation.reading.date_column import NO_DATE, UNREADABLE, DateColumn
 from temporal_degradation.reading.sources import DatedSource
 from temporal_degradation.reading.tables import Batch
 
 TRAIN, DEV, TEST = range(3)
 KEPT = 0
+NO_SPLIT = {"columns": {"split": None}}
 _SIDE_OF_NAME = {
     **dict.fromkeys(("train", "training"), TRAIN),
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), DEV),
@@ -41,6 +42,7 @@ class Catalogue:
     ids: pa.ChunkedArray
     dates: DateColumn
     labels: list[str]
+    written_labels: dict[str, set[str]]  # by file, before `labels` renamed any
     reasons: list[str]
     has_given_split: bool
     spool: IO[bytes]
@@ -60,6 +62,10 @@ class Catalogue:
             start += len(batch)
 
 
+def side_by_hash(units: np.ndarray) -> np.ndarray:
+    return np.asarray(_SIDE_OF_TENTH[lottery(units, "side") % 10])
+
+
 def _encode(cells: list[str], codes: dict[str, int]) -> np.ndarray:
     for cell in dict.fromkeys(cells):
         codes.setdefault(cell, len(codes))
@@ -75,7 +81,7 @@ def _given_sides(batch: Batch) -> np.ndarray:
                 cells.index(cell),
                 f"the split is {cell!r}, not train, dev or test. To ignore the column, "
                 "set `columns: {split: null}`.",
-            )
+            ).mended_by(NO_SPLIT, f"its value {cell[:40]!r} is not train, dev or test")
     return np.array([sides[cell] for cell in cells], np.int8)
 
 
@@ -86,21 +92,7 @@ def _refuse_uneven_files(roles_by_file: Mapping[str, set[str]]) -> None:
             raise StudyError(
                 f"{listing(lacking)}: there is no column for {role}, but other files have one. "
                 f"Add it, or ignore it everywhere with `columns: {{{role}: null}}`."
-            )
-
-
-def _refuse_lookalike_labels(labels: Iterable[str], declared: Iterable[str]) -> None:
-    spellings = defaultdict(list)
-    for label in sorted(labels):
-        spellings[loose_spelling(label)].append(label)
-    for alike in spellings.values():
-        if len(alike) > 1 and not set(alike) <= set(declared):
-            one, other = alike[:2]
-            raise StudyError(
-                f"The labels {one!r} and {other!r} look like one label spelled two ways. Merge "
-                f"them with `labels: {{{other!r}: {one!r}}}`, or keep both with "
-                f"`labels: {{{one!r}: {one!r}, {other!r}: {other!r}}}`."
-            )
+            ).mended_by({"columns": {role: None}}, "only some of the files have that column")
 
 
 def build_catalogue(batches: Iterable[Batch], source: DatedSource, spool: IO[bytes]) -> Catalogue:
@@ -110,8 +102,10 @@ def build_catalogue(batches: Iterable[Batch], source: DatedSource, spool: IO[byt
         [("text", pa.string()), ("target", kind.target_type() if kind else pa.string())]
     )
     dates, parts, ids = DateColumn(source), defaultdict(list), []
-    labels, reasons = {"": 0}, {"": KEPT, "empty_text": 1, "no_label": 2, "no_date": 3}
+    labels = {"": 0}
+    reasons = {"": KEPT, "empty_text": 1, "no_label": 2, "no_date": 3, "unreadable_date": 4}
     roles_by_file: dict[str, set[str]] = {}
+    written_labels: dict[str, set[str]] = defaultdict(set)
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with pa.ipc.new_stream(spool, schema, options=options) as writer:
         for batch in batches:
@@ -122,6 +116,8 @@ def build_catalogue(batches: Iterable[Batch], source: DatedSource, spool: IO[byt
                 for role in ("text", "target", "group")
             )
             row_id = list(map(str.strip, batch.columns.get("id", blank)))
+            if kind and kind.has_labels:
+                written_labels[batch.path].update(target)
             target = kind.read_targets(target, renamed) if kind else target
             parts["label"].append(_encode(target if kind and kind.has_labels else blank, labels))
             if len(labels) > limits.LABELS + 1:
@@ -134,12 +130,13 @@ def build_catalogue(batches: Iterable[Batch], source: DatedSource, spool: IO[byt
             if any(group):  # two spellings of one group must not end up on two sides
                 unit = np.where(_filled(group), hash_strings(map(loose_spelling, group)), key)
             fate = _encode(batch.columns.get("drop", blank), reasons)
+            fate[(fate == KEPT) & (date == UNREADABLE)] = reasons["unreadable_date"]
             fate[(fate == KEPT) & ~_filled(text)] = reasons["empty_text"]
             if "target" in batch.columns:
                 fate[(fate == KEPT) & ~_filled(target)] = reasons["no_label"]
             fate[(fate == KEPT) & (date == NO_DATE)] = reasons["no_date"]
             given = "split" in batch.columns
-            side = _given_sides(batch) if given else _SIDE_OF_TENTH[lottery(unit, "side") % 10]
+            side = _given_sides(batch) if given else side_by_hash(unit)
             content = hash_strings(map("\0".join, zip(row_id, text, target, group, strict=True)))
             for name, array in zip(
                 ("key", "unit", "content", "date", "side", "fate"),
@@ -151,8 +148,8 @@ def build_catalogue(batches: Iterable[Batch], source: DatedSource, spool: IO[byt
             writer.write_batch(pa.record_batch([text, target], schema=schema))
     if not ids:
         raise StudyError(f"{listing(source.source)}: there are no rows.")
+    dates.require_readable()
     _refuse_uneven_files(roles_by_file)
-    _refuse_lookalike_labels(labels, renamed.values())
     arrays = {name: np.concatenate(chunks) for name, chunks in parts.items()}
     # Labels are numbered in alphabetical order, so that the order of the rows leaves no trace.
     rank = {label: position for position, label in enumerate(sorted(labels))}
@@ -162,6 +159,7 @@ def build_catalogue(batches: Iterable[Batch], source: DatedSource, spool: IO[byt
         ids=pa.chunked_array(ids),
         dates=dates,
         labels=list(rank),
+        written_labels=written_labels,
         reasons=list(reasons),
         has_given_split=any("split" in roles for roles in roles_by_file.values()),
         spool=spool,

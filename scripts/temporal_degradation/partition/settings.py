@@ -21,6 +21,10 @@ def _known_type(name: str) -> str:
     return name
 
 
+def _none_as_empty(value: Any) -> Any:
+    return "" if value is None else value
+
+
 def _kind_of_periods(value: Any) -> str:
     return "[unit]" if isinstance(value, str) and not value[:1].isdigit() else "[list]"
 
@@ -46,7 +50,8 @@ class Partitioning(DatedSource):
     test_size: Annotated[Count | Literal["all"] | None, AnyCase] = None
     dev_size: Natural = 1000
     balance: bool = False
-    labels: dict[Label, Label] = {}
+    labels: dict[Label, Annotated[Label, BeforeValidator(_none_as_empty)]] = {}
+    numbers_are_labels: bool = False
 
     @property
     def kind(self) -> TaskType:

@@ -118,6 +118,37 @@ def _drop_leaks(catalogue: Catalogue, test_rows: Rows) -> None:
         catalogue.drop(learnable & shared, "group_in_test")
 
 
+def _require_learnable_labels(catalogue: Catalogue, splits: Splits, size: int) -> None:
+    for period, samples in splits.train.items():
+        distinct = min(len(np.unique(catalogue.label[rows])) for rows in samples.values())
+        if distinct < 2:
+            raise StudyError(
+                f"the {size:,} training rows of {period} all have one label. Raise `train_size`, "
+                "set `balance: true`, or leave the period out or merge it in `periods`. With a "
+                "`group`, each label needs several groups."
+            )
+    trained = [rows for by_seed in splits.train.values() for rows in by_seed.values()]
+    learnt = np.unique(catalogue.label[np.concatenate(trained)])
+    for period, rows in splits.test.items():
+        if not np.isin(catalogue.label[rows], learnt).any():
+            tested = (repr(catalogue.labels[label]) for label in np.unique(catalogue.label[rows]))
+            raise StudyError(
+                f"no period trains on any test label of {period} ({listing(tested)}), so every "
+                "model would score 0 there. Are the labels hidden, or spelled otherwise? Rename or "
+                "drop them in `labels`, or leave the period out of `periods`. With a `group`, each "
+                "label needs several groups."
+            )
+
+
+def largest_sizes(catalogue: Catalogue, timeline: Timeline, task: Partitioning) -> tuple[int, int]:
+    """The training and test sizes that every period has, whichever test rows are drawn."""
+    sampler = _Sampler(catalogue, timeline, task)
+    tests = sampler.pools(TEST).values()
+    _drop_leaks(catalogue, np.concatenate(list(tests)))
+    train, test = (min(map(sampler.capacity, p)) for p in (sampler.pools(TRAIN).values(), tests))
+    return train, test
+
+
 def draw_splits(
     catalogue: Catalogue, timeline: Timeline, task: Partitioning, seeds: list[int]
 ) -> Splits:
@@ -135,13 +166,8 @@ def draw_splits(
         period: {seed: sampler.draw(pool, size, f"train {seed}") for seed in seeds}
         for period, pool in pools.items()
     }
-    for period, samples in train.items():
-        distinct = min(len(np.unique(catalogue.label[rows])) for rows in samples.values())
-        if task.kind.has_labels and distinct < 2:
-            raise StudyError(
-                f"the {size:,} training rows of {period} all have one label. Raise `train_size`, "
-                "set `balance: true`, or leave the period out or merge it in `periods`. With a "
-                "`group`, each label needs several groups."
-            )
     dev = {p: sampler.draw(pool, task.dev_size, "dev") for p, pool in sampler.pools(DEV).items()}
-    return Splits(test, dev, train)
+    splits = Splits(test, dev, train)
+    if task.kind.has_labels:
+        _require_learnable_labels(catalogue, splits, size)
+    return splits

@@ -9,11 +9,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from temporal_degradation.core.errors import StudyError, suggest
+from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.files import replacing, write_json
 from temporal_degradation.partition.catalogue import KEPT, Catalogue, build_catalogue
 from temporal_degradation.partition.corpora import TestTexts, draw_corpora
 from temporal_degradation.partition.export import export
+from temporal_degradation.partition.label_checks import check_labels
 from temporal_degradation.partition.settings import Partitioning, Pretraining
 from temporal_degradation.partition.splits import Splits, draw_splits
 from temporal_degradation.partition.timeline import Timeline, place_rows
@@ -30,14 +31,21 @@ def _blaming(key: str) -> Iterator[None]:
         raise StudyError(f"{key}: {error}") from None
 
 
-def _catalogue_task(task: Partitioning, spool: IO[bytes]) -> Catalogue:
+def catalogue_task(task: Partitioning, spool: IO[bytes]) -> Catalogue:
     catalogue = build_catalogue(task.read(), task, spool)
-    for old, new in task.own_labels().items():
-        if new and new not in catalogue.labels:
-            raise StudyError(
-                f"labels: no row has the label {old!r}. {suggest(old, catalogue.labels[1:])}"
-            )
+    check_labels(catalogue, task)
     return catalogue
+
+
+def _notes(catalogue: Catalogue, timeline: Timeline) -> list[str]:
+    """What the user should hear of at the end of a run."""
+    notes = catalogue.dates.notes()
+    if moved := timeline.moved_groups:
+        notes.append(
+            f"The groups are few and large, so the side (train, dev or test) of {moved:,} of them "
+            "was chosen to give each period enough rows. New data can change that choice."
+        )
+    return notes
 
 
 def _describe(catalogue: Catalogue, rows: np.ndarray, file: str) -> Entry:
@@ -80,13 +88,20 @@ def _write_splits(catalogue: Catalogue, splits: Splits, folder: Path) -> Entry:
 
 
 def _write_corpora(
-    own: Catalogue, tests: TestTexts, model: str, settings: Pretraining, shuffle: bool, folder: Path
+    own: Catalogue,
+    tests: TestTexts,
+    model: str,
+    settings: Pretraining,
+    shuffle: bool,
+    folder: Path,
+    notes: list[str],
 ) -> Entry:
     with ExitStack() as stack, _blaming(f"models.{model}.pretrain"):
         catalogue = own
         if settings.source:
             spool = stack.enter_context(TemporaryFile(dir=folder))
             catalogue = build_catalogue(read_own_files(settings, None), settings, spool)
+            notes += (f"In the corpus of {model}, {note}" for note in catalogue.dates.notes())
         corpora = draw_corpora(catalogue, settings, tests.found_in(catalogue), shuffle)
         files = {cutoff: f"corpora/{model}/{cutoff}.parquet" for cutoff in corpora}
         export(catalogue, {folder / files[c]: {"": rows} for c, rows in corpora.items()}, ("text",))
@@ -107,18 +122,18 @@ def write_partition(
     target = Path(manifest_path)
     with replacing(target.parent, folder=True) as folder, TemporaryFile(dir=folder.parent) as spool:
         with _blaming(f"tasks.{name}"):
-            catalogue = _catalogue_task(task, spool)
+            catalogue = catalogue_task(task, spool)
             timeline = place_rows(catalogue, task, shuffle)
             splits = draw_splits(catalogue, timeline, task, seeds)
-        manifest = _write_splits(catalogue, splits, folder)
+        manifest, notes = _write_splits(catalogue, splits, folder), _notes(catalogue, timeline)
         if pretraining:
             test_rows = np.concatenate(list(splits.test.values()))
             tests = TestTexts(catalogue, test_rows, with_targets=not task.kind.has_labels)
             manifest["corpora"] = {
-                model: _write_corpora(catalogue, tests, model, settings, shuffle, folder)
+                model: _write_corpora(catalogue, tests, model, settings, shuffle, folder, notes)
                 for model, settings in pretraining.items()
             }
         labels = np.unique(catalogue.label[catalogue.fate == KEPT])
         manifest["labels"] = [catalogue.labels[label] for label in labels if label]
         manifest["rows"] = _count_fates(catalogue, timeline)
-        write_json(folder / target.name, manifest)
+        write_json(folder / target.name, manifest | ({"notes": notes} if notes else {}))

@@ -59,4 +59,5 @@ class Task(Partitioning):
         return find_preset(self.preset).read(self) if self.preset else super().read()
 
     def own_labels(self) -> dict[str, str]:
-        return {} if self.preset else self.labels
+        of_preset = find_preset(self.preset).defaults.get("labels", {}) if self.preset else {}
+        return {old: new for old, new in self.labels.items() if old not in of_preset}
