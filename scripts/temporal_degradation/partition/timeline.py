@@ -9,8 +9,9 @@ from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import lottery
 from temporal_degradation.core.periods import Period, parse_period
-from temporal_degradation.partition.catalogue import DEV, KEPT, TEST, Catalogue
+from temporal_degradation.partition.catalogue import DEV, KEPT, TEST, TRAIN, Catalogue
 from temporal_degradation.partition.settings import Partitioning
+from temporal_degradation.partition.sides import move_groups
 
 OUTSIDE = -1
 
@@ -23,6 +24,7 @@ class Timeline:
     evaluation: list[Period]
     periods: list[Period]  # both kinds
     position: np.ndarray  # in `periods` for each row, or OUTSIDE
+    moved_groups: int  # from the side that their hash gave
 
 
 def _periods_of_dates(catalogue: Catalogue, setting: str | list[str]) -> list[Period | None]:
@@ -39,7 +41,7 @@ def _periods_of_dates(catalogue: Catalogue, setting: str | list[str]) -> list[Pe
             )
         return candidates[0] if candidates else None
 
-    return [*catalogue.dates.interpret(period_of), None]  # the last is for rows with no date
+    return catalogue.dates.interpret(period_of, None)
 
 
 def _chosen(
@@ -89,6 +91,13 @@ def shuffled(
     return result
 
 
+def _place(catalogue: Catalogue, as_test: np.ndarray, as_training: np.ndarray) -> np.ndarray:
+    position = np.where(catalogue.side == TEST, as_test, as_training)
+    catalogue.drop(position == OUTSIDE, "outside_periods")
+    _drop_duplicates(catalogue, position)
+    return position
+
+
 def place_rows(catalogue: Catalogue, task: Partitioning, shuffle: bool) -> Timeline:
     """Rows outside the periods and duplicates are marked as dropped in the catalogue."""
     usable = catalogue.fate == KEPT
@@ -105,12 +114,16 @@ def place_rows(catalogue: Catalogue, task: Partitioning, shuffle: bool) -> Timel
         np.array([index.get(period, OUTSIDE) for period in of_date])[catalogue.date]
         for of_date in of_dates
     )
-    position = np.where(catalogue.side == TEST, as_test, as_training)
-    catalogue.drop(position == OUTSIDE, "outside_periods")
-    _drop_duplicates(catalogue, position)
+    position = _place(catalogue, as_test, as_training)
+    # A row that is outside the periods on its present side may be inside on another.
+    counted = (catalogue.fate == KEPT) | usable & (position == OUTSIDE) & (as_test != as_training)
+    by_side = {TRAIN: as_training, DEV: as_training, TEST: as_test}
+    if moved := move_groups(catalogue, np.flatnonzero(counted), periods, by_side, task):
+        catalogue.fate[usable] = KEPT
+        position = _place(catalogue, as_test, as_training)
     if shuffle:
         # Within each side, and class if balanced, so that every period keeps its size.
         strata = catalogue.side + 3 * catalogue.label * task.balance
         rows = np.flatnonzero(catalogue.fate == KEPT)
         position = shuffled(position, rows, catalogue.content, strata)
-    return Timeline(training, evaluation, periods, position)
+    return Timeline(training, evaluation, periods, position, moved)

@@ -1,0 +1,150 @@
+"""Move a few large groups to other sides, where their hashes leave a period short of rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.hashing import lottery
+from temporal_degradation.core.periods import Period
+from temporal_degradation.partition.catalogue import DEV, TEST, TRAIN, Catalogue, side_by_hash
+from temporal_degradation.partition.settings import Partitioning
+from temporal_degradation.partition.side_search import Need, best_sides
+
+_NEAR, _FAR = 0.8, 0.5  # of the rows that a side would have without groups
+_FEW_ROWS = 20  # to lack fewer is the luck of a small file
+_MOVABLE = 300  # groups, the largest first
+_STARTS = 16
+_NAMES = {TRAIN: "train", TEST: "test"}
+
+
+class _Cells(NamedTuple):
+    """What a side needs rows of: each period, or with `balance` each label in each period."""
+
+    of_row: np.ndarray  # -1 for none
+    ungrouped: np.ndarray  # rows in each cell without groups, as far as they would be used
+    fixed: int | None  # the size that the user set, for one cell
+
+    def tally(self, rows: np.ndarray) -> np.ndarray:
+        cells = self.of_row[rows]
+        return np.bincount(cells[cells >= 0], minlength=len(self.ungrouped))
+
+
+class _Groups:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        rows: np.ndarray,
+        positions: dict[int, np.ndarray],
+        task: Partitioning,
+    ) -> None:
+        self.units, first, self.of_row = np.unique(
+            catalogue.unit[rows], return_index=True, return_inverse=True
+        )
+        self.sides = catalogue.side[rows][first]
+        self._ungrouped = side_by_hash(catalogue.key[rows])
+        self._labels = np.unique(catalogue.label[rows], return_inverse=True)[1]
+        self.classes = int(self._labels.max()) + 1 if task.balance else 1
+        self.positions = {side: of_rows[rows] for side, of_rows in positions.items()}
+        sizes = {TRAIN: task.train_size, DEV: None, TEST: task.test_size}
+        self.cells = {side: self._cells(side, self.positions[side], sizes[side]) for side in sizes}
+
+    def _cells(self, side: int, period: np.ndarray, size: int | str | None) -> _Cells:
+        cell = np.where(period < 0, -1, period * self.classes + self._labels * (self.classes > 1))
+        present, cell = np.unique(np.append(cell, -1), return_inverse=True)
+        cells = _Cells(cell[:-1] - 1, present[1:], None)
+        rows = cells.tally(self._ungrouped == side)
+        if size != "all" and len(rows):
+            rows[:] = rows.min()
+        fixed = size // self.classes if isinstance(size, int) else None
+        return cells._replace(ungrouped=np.maximum(rows, 1), fixed=fixed)
+
+    def lacking(self, side: int, share: float) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of each cell, and whether they are under the set size or else that share."""
+        cells = self.cells[side]
+        have = cells.tally(self.sides[self.of_row] == side)
+        needed = (
+            np.minimum(cells.fixed, cells.ungrouped) if cells.fixed else share * cells.ungrouped
+        )
+        return have, have < needed
+
+    def _needs(self) -> list[tuple[int, _Cells, float]]:
+        """With their weights. A side should also have some of each label, if that comes cheaply."""
+        needs = [(side, cells, 0.02 if side == DEV else 1) for side, cells in self.cells.items()]
+        for side in _NAMES:
+            rows = np.bincount(self._labels, self._ungrouped == side)
+            needs.append((side, _Cells(self._labels, np.maximum(rows / 2, 1), None), 0.1))
+        return [need for need in needs if len(need[1].ungrouped)]
+
+    def _largest(self) -> np.ndarray:
+        """By their share of some period, so that a small period has groups to move too."""
+        cell = self.cells[TEST].of_row + 1
+        pairs, rows = np.unique(self.of_row * (cell.max() + 1) + cell, return_counts=True)
+        group, cell_of_pair = np.divmod(pairs, cell.max() + 1)
+        share = np.zeros(len(self.sides))
+        np.maximum.at(share, group, rows / np.bincount(cell)[cell_of_pair] * (cell_of_pair > 0))
+        return np.argsort(-share, kind="stable")[:_MOVABLE]
+
+    def improve(self) -> None:
+        movable = self._largest()
+        place = np.full(len(self.sides), -1)
+        place[movable] = np.arange(len(movable))
+        place = place[self.of_row]
+        needs = []
+        for side, cells, weight in self._needs():
+            counted = (place >= 0) & (cells.of_row >= 0)
+            held = np.zeros((len(movable), len(cells.ungrouped)))
+            np.add.at(held, (place[counted], cells.of_row[counted]), 1)
+            settled = cells.tally((place < 0) & (self.sides[self.of_row] == side))
+            needs.append(Need(side, settled / cells.ungrouped, held / cells.ungrouped, weight))
+
+        starts = [side_by_hash(lottery(self.units[movable], f"start {n}")) for n in range(_STARTS)]
+        self.sides[movable] = best_sides(self.sides[movable], needs, starts)
+
+
+def _require_enough(groups: _Groups, periods: list[Period]) -> None:
+    for side, name in _NAMES.items():
+        cells = groups.cells[side]
+        have, lacking = groups.lacking(side, _FAR)
+        if not cells.fixed:
+            lacking &= ((cells.ungrouped - have) * groups.classes >= _FEW_ROWS) | (have == 0)
+        if not (lacking & (cells.ungrouped > 1)).any():
+            continue
+        worst = np.argmin(have / cells.ungrouped)
+        period = periods[groups.positions[side][cells.of_row == worst][0]]
+        least, largest = have.min() * groups.classes, np.bincount(groups.of_row).max()
+        raise StudyError(
+            f"the groups are too few or too large to split. There are {len(groups.sides):,}, and "
+            f"the largest has {largest / len(groups.of_row):.0%} of the rows. A group stays on one "
+            "side in all periods, so that no model is tested on a group that it learnt from. With "
+            f"the best sides found, {period} has {have[worst] * groups.classes:,} {name} rows, "
+            f"against {cells.ungrouped[worst] * groups.classes:,} without groups.\n"
+            "Name a finer `group`, such as the author and not the outlet, leave out a period "
+            "that has too few groups, or set `columns: {group: null}`."
+            + (f" To go on with so few, set `{name}_size: {least}`." if least else "")
+        ).mended_by({"columns": {"group": None}}, "the groups are too few or too large to split")
+
+
+def move_groups(
+    catalogue: Catalogue,
+    rows: np.ndarray,
+    periods: list[Period],
+    positions: dict[int, np.ndarray],
+    task: Partitioning,
+) -> int:
+    """Returns how many moved. `positions` has each row's period on each side, and -1 for none.
+
+    The choice does not depend on the sizes that are set, but those decide whether one is made.
+    """
+    if catalogue.has_given_split or np.array_equal(catalogue.unit[rows], catalogue.key[rows]):
+        return 0
+    groups = _Groups(catalogue, rows, positions, task)
+    if not any(groups.lacking(side, _NEAR)[1].any() for side in _NAMES):
+        return 0
+    by_hash = groups.sides.copy()
+    groups.improve()
+    _require_enough(groups, periods)
+    for side in (TRAIN, DEV, TEST):
+        moved = groups.units[(groups.sides == side) & (by_hash != side)]
+        catalogue.side[np.isin(catalogue.unit, moved)] = side
+    return int((groups.sides != by_hash).sum())
