@@ -14,27 +14,58 @@ from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.locations import WORKFLOW
 
 PROFILES = ("slurm", "cluster")
-READING_KEYS = ("encoding", "sheet", "quoting", "date_order", "date_format")
+READING_KEYS = (
+    "encoding",
+    "sheet",
+    "records",
+    "header",
+    "quoting",
+    "backslash_escapes",
+    "date_order",
+    "date_format",
+)
+ROLES = {
+    "text": "the column with the text, or several to join",
+    "target": "the column to predict",
+    "date": "the column with the date, or several to join",
+    "group": "the column of what rows share, such as their author",
+}
+_TAKE_SEVERAL = ("sheet", "records", "text", "date")
+_SWITCHES = ("header", "quoting", "backslash_escapes")
 
 
-def init(study: Path, data: Path | None, reading: dict[str, Any]) -> None:
+def _switch(text: str) -> bool | str:
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def _option(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
+
+
+def _draft(study: Path, given: dict[str, Any]) -> None:
+    from temporal_degradation.cli.drafting.draft import draft_task
+    from temporal_degradation.cli.drafting.wording import account, config_text
+
+    try:
+        draft = draft_task(given)
+    except StudyError as error:  # there is no config yet in which to set a key
+        options = [_option(key) for key in [*READING_KEYS, *ROLES] if f"`{key}" in str(error)]
+        hint = f"\nWith `tdeval init`, use {' or '.join(options)}." if options else ""
+        raise StudyError(f"{error}{hint}") from None
+    study.mkdir(parents=True, exist_ok=True)
+    (study / "config.yaml").write_text(config_text(draft, study), encoding="utf-8")
+    print(account(draft))
+
+
+def init(study: Path, data: Path | None, options: dict[str, Any]) -> None:
     config = study / "config.yaml"
     if config.exists():
         raise StudyError(f"{config} already exists. Choose another folder, or remove it.")
     if data:
-        from temporal_degradation.cli.drafting import draft_config
-
-        try:
-            text, counts = draft_config(data, study, reading)
-        except StudyError as error:  # there is no config yet in which to set a key
-            options = [
-                f"--{key.replace('_', '-')}" for key in READING_KEYS if f"`{key}" in str(error)
-            ]
-            hint = f"\nWith `tdeval init`, use {' or '.join(options)}." if options else ""
-            raise StudyError(f"{error}{hint}") from None
-        study.mkdir(parents=True, exist_ok=True)
-        config.write_text(text, encoding="utf-8")
-        print(counts)
+        columns = {role: options.pop(role) for role in ROLES if role in options}
+        _draft(study, {"source": str(data), **options, "columns": columns})
+    elif options:
+        raise StudyError(f"{_option(next(iter(options)))} needs --from FILE.")
     else:
         (study / "resources").mkdir(parents=True, exist_ok=True)
         for resource in (WORKFLOW / "resources").iterdir():
@@ -96,10 +127,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
         metavar="FILE",
         help="draft the config from this data file, folder or quoted glob",
     )
-    for key in READING_KEYS:
-        values = "+" if key == "sheet" else None
+    for key, meaning in (
+        ROLES | {key: f"the key `{key}`, for FILE" for key in READING_KEYS}
+    ).items():
         starting.add_argument(
-            f"--{key.replace('_', '-')}", nargs=values, help=f"the key `{key}`, for FILE"
+            _option(key),
+            nargs="+" if key in _TAKE_SEVERAL else None,
+            type=_switch if key in _SWITCHES else str,
+            metavar="COLUMN" if key in ROLES else "true|false" if key in _SWITCHES else None,
+            help=meaning,
         )
     running = commands.add_parser("run", help="run a study with Snakemake")
     running.add_argument("study", type=Path)
@@ -118,8 +154,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if given.command == "init":
-            reading = {key: value for key in READING_KEYS if (value := getattr(given, key))}
-            init(given.study, given.data, reading)
+            options = {key: getattr(given, key) for key in (*READING_KEYS, *ROLES)}
+            init(given.study, given.data, {k: v for k, v in options.items() if v is not None})
         elif given.command == "status":
             status(given.study, given.configfile)
         else:
