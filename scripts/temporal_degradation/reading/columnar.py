@@ -116,14 +116,16 @@ def _opened(file: File, seekable: bool) -> Iterator[IO[bytes]]:
 def _parquet_batches(path: str, table: Any, names: list[str]) -> Iterator["pa.RecordBatch"]:
     for number in range(table.num_row_groups):
         group = table.metadata.row_group(number)
-        chunks = map(group.column, range(group.num_columns))
-        size = sum(
-            chunk.total_uncompressed_size
-            for chunk in chunks
+        chunks = [
+            chunk
+            for chunk in map(group.column, range(group.num_columns))
             if chunk.path_in_schema in names or chunk.path_in_schema.partition(".")[0] in names
-        )
-        if size > _ROW_BYTES * max(group.num_rows, 1):
-            raise StudyError(f"{path}: {TOO_LONG}")
+        ]
+        size = sum(chunk.total_uncompressed_size for chunk in chunks)
+        # A row's size shows only once it is in memory, but no real text packs a hundredfold.
+        packed = sum(chunk.total_compressed_size for chunk in chunks)
+        if size > _ROW_BYTES * max(group.num_rows, 1) or size > max(4 * _ROW_BYTES, 100 * packed):
+            raise StudyError(f"{path}: a part of it unpacks to {size:,} bytes, and {TOO_LONG}")
         yield from table.iter_batches(_rows_at_once(size, group.num_rows), [number], names)
 
 

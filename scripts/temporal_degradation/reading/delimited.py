@@ -118,7 +118,7 @@ class _Rows:
 
     def __iter__(self) -> Iterator[list[str]]:
         start, separator, header = self.layout
-        width = max((i for i, cell in enumerate(header, 1) if cell.strip()), default=0)
+        width = max((i for i, cell in enumerate(header, 1) if cell.strip()), default=1)
         doubts_quotes = self.source.quoting and "quoting" not in self.source.model_fields_set
         escape = "\\" if self.escapes else None
         reader = _reader(self._lines(), separator, self.source, strict=True, escapechar=escape)
@@ -130,9 +130,10 @@ class _Rows:
                         f"a quotation mark joins the rows up to {last} into one value. "
                         f"{_PLAIN_QUOTES} If it is one value, set `quoting: true`."
                     )
-                if any(map(str.strip, cells)):
-                    if len(cells) != width:
-                        self._check_width(cells, width)
+                if len(cells) == width and cells[0].strip():
+                    yield cells
+                elif any(map(str.strip, cells)):
+                    self._check_width(cells, width)
                     yield cells
                 self.number, self.size = last + 1, 0
         except csv.Error as error:

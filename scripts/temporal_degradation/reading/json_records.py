@@ -22,7 +22,8 @@ def _lists_in(value: Any, keys: Keys = ()) -> Iterator[Keys]:
         yield keys
     elif type(value) is dict and len(keys) < _DEEPEST:
         for key, inner in value.items():
-            yield from _lists_in(inner, (*keys, key))
+            if type(inner) in (list, dict):
+                yield from _lists_in(inner, (*keys, key))
 
 
 def _records_at(values: Sequence[Any], keys: Keys) -> list[Any]:

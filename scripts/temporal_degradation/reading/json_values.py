@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from temporal_degradation.core import limits
@@ -19,6 +20,10 @@ _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda
 # Files that were joined end to end have a byte-order mark further on too.
 _BLANK = "\ufeff \t\r\n"
 _skip_blanks = re.compile(f"[{_BLANK}]*").match
+_skip_comma = re.compile(f"[{_BLANK}]*,[{_BLANK}]*").match
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_skip_plain_entries = re.compile(rf"(?:\s*{_STRING}\s*:\s*(?:{_STRING}|[\w.+-]++)\s*,)++").match
+_SLOT = 50  # bytes that a list or object takes for an entry, about
 _CHUNK, _MARGIN = 1 << 20, 64
 _DEEPEST_LIST = 3
 _TOO_DEEP = "the JSON is nested too deeply."
@@ -104,12 +109,35 @@ class _Document:
             yield
 
     def _elements(self) -> Iterator[Sized]:
-        return (self._value() for _ in self._entries("[", "]"))
+        for _ in self._entries("[", "]"):
+            # The usual case without the calls: a whole value and its comma lie in the buffer.
+            text = self._text
+            with suppress(json.JSONDecodeError, RecursionError):
+                while True:
+                    value, end = _decode(text, self._at)
+                    if not (comma := _skip_comma(text, end)):
+                        break
+                    size, self._at = end - self._at, comma.end()
+                    yield value, size
+            yield self._value()
+
+    def _plain_entries(self) -> dict[str, Any]:
+        """Those that follow in an object and have no parts, in one call. A column has millions."""
+        if not (run := _skip_plain_entries(self._text, self._at, self._at + _CHUNK)):
+            return {}
+        try:
+            entries = dict(_decode(f"{{{run[0][:-1]}}}")[0])
+        except json.JSONDecodeError as error:
+            raise self._error(_malformed(error.msg), self._at + error.pos - 1) from None
+        self._at = run.end()
+        self._count(sum(map(sys.getsizeof, [*entries, *entries.values()])) + _SLOT * len(entries))
+        return entries
 
     def _pieces(self, keys: list[str], rest: dict[str, Any]) -> Iterator[dict[str, Any]]:
         """Of a large object: copies of it that each have only a piece of one list of records.
         Its other contents go into `rest`."""
         for _ in self._entries("{", "}"):
+            rest |= self._plain_entries()
             key = str(self._value()[0])
             self._take(":")
             if (mark := self._peek()) == "{" and len(keys) + 1 < _DEEPEST_LIST:
@@ -128,14 +156,17 @@ class _Document:
             self._keep(key)
 
     def _keep(self, value: Any) -> Any:
-        self._kept += 50 + (sys.getsizeof(value) if type(value) is str else 20 * len(str(value)))
+        self._count(_SLOT + (sys.getsizeof(value) if type(value) is str else 20 * len(str(value))))
+        return value
+
+    def _count(self, size: int) -> None:
+        self._kept += size
         if self._kept > limits.WHOLE_FILE_BYTES:
             raise StudyError(
                 f"{self._path}: JSON that is not a list of records must be read whole, and may "
                 "take 1 GB of memory at most. Save it with one record a line; in pandas, "
                 "to_json(orient='records', lines=True)."
             )
-        return value
 
     def values(self) -> Iterator[Sized]:
         while mark := self._peek():

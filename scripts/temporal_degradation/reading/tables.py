@@ -129,6 +129,11 @@ class Wanted:
 
 
 def as_text(value: object, role: str) -> str:
+    if type(value) is list and role == "text":  # tokens, sentences or paragraphs
+        try:
+            return " ".join(value)
+        except TypeError:
+            return " ".join([as_text(item, role) for item in value])
     if value is None or value is ABSENT or value != value:
         return ""
     if isinstance(value, bool):
@@ -146,8 +151,6 @@ def as_text(value: object, role: str) -> str:
         return value.decode()
     if isinstance(value, str | int | float | Decimal | UUID):
         return str(value)
-    if isinstance(value, list) and role == "text":  # tokens, sentences or paragraphs
-        return " ".join([item if type(item) is str else as_text(item, role) for item in value])
     inner = field_names("COLUMN", [value]) if isinstance(value, list | dict) else []
     example = "COLUMN.0" if inner == ["COLUMN"] else listing(inner)
     raise ValueError(

@@ -41,6 +41,8 @@ _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
 def describe_damage(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"the file cannot be read ({error.strerror})."
+    if "not enough memory" in str(error):
+        return "unpacking it needs up to 2 GB of memory, which this job cannot have."
     return f"the file is cut off or damaged ({error})."
 
 
