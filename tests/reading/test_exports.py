@@ -190,7 +190,8 @@ def test_a_file_without_a_header(clean, name):
 
 
 def test_what_lies_beside_the_data_is_skipped_but_an_unknown_file_is_not(clean):
-    write_csv(Path("d/data/_first.csv"), ROWS[:60])
+    write_csv(Path("d/data/_first.csv"), ROWS[:30])
+    write_csv(Path("d/notice.csv"), ROWS[30:60])
     write_jsonl(Path("d/state.json"), ROWS[60:])
     write_csv(Path("d/_temporary/0/part-1.csv"), ROWS)
     Path("d/saved").mkdir()
@@ -319,8 +320,8 @@ def test_doubled_and_escaped_quotation_marks_are_told_apart(texts, escaped):
 
 
 def test_a_databases_text_format():
-    Path("a.tsv").write_text("text\tlabel\na\\tb\\nc\\\\n\t\\N\nd\\\ne \\x\tf\n")
-    assert read("a.tsv", "text", "label") == [["a\tb\nc\\n", "d\ne \\x"], ["", "f"]]
+    Path("a.tsv").write_text("text\tlabel\na\\tb\\nc\\\\n\t\\N\nd\\\ne\tf\n")
+    assert read("a.tsv", "text", "label") == [["a\tb\nc\\n", "d\ne"], ["", "f"]]
     Path("a.csv").write_text("text,label\nC:\\new,\\N\n")
     assert read("a.csv", "text", "label") == [["C:\\new"], [""]]
 
@@ -330,3 +331,11 @@ def test_escapes_that_the_start_does_not_show_name_the_setting():
     with pytest.raises(StudyError, match=r"row 2: .*`backslash_escapes: true`"):
         read("a.csv", "text")
     assert read("a.csv", "text", backslash_escapes=True) == [["a, b"]]
+
+
+def test_latex_keeps_its_backslashes():
+    formula = r"Schr\"odinger: \nu = \alpha \tau"
+    Path("a.tsv").write_text(f"text\tlabel\n{formula}\ta\n")
+    assert read("a.tsv", "text") == [[formula]]
+    Path("spark.csv").write_text('text,label\n"a \\"b\\" c",a\n\\nu \\alpha,b\n')
+    assert read("spark.csv", "text") == [['a "b" c', r"\nu \alpha"]]

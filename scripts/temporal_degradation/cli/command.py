@@ -14,7 +14,7 @@ from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.locations import WORKFLOW
 
 PROFILES = ("slurm", "cluster")
-READING_KEYS = (
+KEYS = (
     "encoding",
     "sheet",
     "records",
@@ -23,6 +23,7 @@ READING_KEYS = (
     "backslash_escapes",
     "date_order",
     "date_format",
+    "numbers_are_labels",
 )
 ROLES = {
     "text": "the column with the text, or several to join",
@@ -31,7 +32,7 @@ ROLES = {
     "group": "the column of what rows share, such as their author",
 }
 _TAKE_SEVERAL = ("sheet", "records", "text", "date")
-_SWITCHES = ("header", "quoting", "backslash_escapes")
+_SWITCHES = ("header", "quoting", "backslash_escapes", "numbers_are_labels")
 
 
 def _switch(text: str) -> bool | str:
@@ -49,7 +50,7 @@ def _draft(study: Path, given: dict[str, Any]) -> None:
     try:
         draft = draft_task(given)
     except StudyError as error:  # there is no config yet in which to set a key
-        options = [_option(key) for key in [*READING_KEYS, *ROLES] if f"`{key}" in str(error)]
+        options = [_option(key) for key in [*KEYS, *ROLES] if f"`{key}" in str(error)]
         hint = f"\nWith `tdeval init`, use {' or '.join(options)}." if options else ""
         raise StudyError(f"{error}{hint}") from None
     study.mkdir(parents=True, exist_ok=True)
@@ -127,9 +128,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         metavar="FILE",
         help="draft the config from this data file, folder or quoted glob",
     )
-    for key, meaning in (
-        ROLES | {key: f"the key `{key}`, for FILE" for key in READING_KEYS}
-    ).items():
+    for key, meaning in (ROLES | {key: f"the key `{key}`, for FILE" for key in KEYS}).items():
         starting.add_argument(
             _option(key),
             nargs="+" if key in _TAKE_SEVERAL else None,
@@ -154,7 +153,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if given.command == "init":
-            options = {key: getattr(given, key) for key in (*READING_KEYS, *ROLES)}
+            options = {key: getattr(given, key) for key in (*KEYS, *ROLES)}
             init(given.study, given.data, {k: v for k, v in options.items() if v is not None})
         elif given.command == "status":
             status(given.study, given.configfile)

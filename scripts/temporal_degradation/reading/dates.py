@@ -156,5 +156,8 @@ def from_year_and_month(year: str, month: str) -> str:
         return year
     if re.fullmatch(rf"{year}\D?\d\d", month):
         month = month[-2:]
-    number = int(month) if month.isdecimal() else (find_month(month) or (0,))[0]
+    try:
+        number = round(float(month))
+    except (ValueError, OverflowError):
+        number = (find_month(month) or (0,))[0]
     return f"{year}-{number:02}" if 1 <= number <= 12 else year

@@ -32,8 +32,10 @@ _START = 2_000_000  # characters, by which a file's layout is judged
 # Where quotation marks are doubled, one after a backslash ends its value or is the first of two.
 _ESCAPED = re.compile(r"""\\(?:"(?:[^",;|\t\r\n]|"[,;|\t\r\n])|(?<=\t\\)N[\t\r\n])""")
 _DOUBLED = re.compile(r"""""(?:(?<=\\"")[^,;|\t\r\n]|(?<=[\w ]"")\w)""")
+_NO_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\[^\\\"\s,;|0NZbfnrtv]")  # as in LaTeX
 # What the csv module needs in order to give the meaning of each. Other backslashes stay.
-_ESCAPES = {"n": "\\\n", "r": "\\\r", "t": "\\\t"} | {c: f"\\{c}" for c in f'\\"\r\n{_SEPARATORS}'}
+_ESCAPES = {mark: f"\\{mark}" for mark in f'\\"\r\n{_SEPARATORS}'}
+_TSV_ESCAPES = _ESCAPES | {"n": "\\\n", "r": "\\\r", "t": "\\\t"}
 _PLAIN_QUOTES = "If its quotation marks are plain text, set `quoting: false`."
 
 
@@ -69,11 +71,13 @@ def _layout_by_widths(top: list[str], source: Source) -> _Layout:
     return _Layout(0, separator, numbered_header(width))
 
 
-def _has_escapes(start: str, source: Source) -> bool:
+def _has_escapes(start: str, separator: str, source: Source) -> bool:
     """As MySQL, PostgreSQL and Spark write them."""
     if source.backslash_escapes is not None:
         return source.backslash_escapes
-    return source.quoting and bool(_ESCAPED.search(start)) and not _DOUBLED.search(start)
+    if not (source.quoting and _ESCAPED.search(start)) or _DOUBLED.search(start):
+        return False
+    return separator != "\t" or not _NO_ESCAPE.search(start)
 
 
 def _holds_whole_rows(cells: list[str], separator: str) -> bool:
@@ -96,12 +100,13 @@ class _Rows:
 
     def _lines(self) -> Iterator[str]:
         lines = read_lines(self.file, self.source.encoding)
+        escapes = _TSV_ESCAPES if self.layout.separator == "\t" else _ESCAPES
         for line in islice(lines, self.layout.start, None):
             self.size, self.line = self.size + len(line), line
             if self.size > limits.ROW_CHARACTERS:
                 raise self._error(f"{TOO_LONG} {_PLAIN_QUOTES}")
             if self.escapes and "\\" in line:
-                line = re.sub(r"(?s)\\(.?)", lambda m: _ESCAPES.get(m[1], f"\\{m[0]}"), line)
+                line = re.sub(r"(?s)\\(.?)", lambda m: escapes.get(m[1], f"\\{m[0]}"), line)
             yield line
 
     def _error(self, cause: str) -> StudyError:
@@ -166,7 +171,7 @@ def read_csv(file: File, source: Source, wanted: Wanted) -> Iterator[Part]:
     hint = header_hint(layout.header, source, wanted)
     # The header comes first, so that a wrong one is not taken for a row of the wrong width.
     yield part_of_rows([], [], layout.header, hint)
-    rows = _Rows(file, source, layout, _has_escapes("".join(start), source))
+    rows = _Rows(file, source, layout, _has_escapes("".join(start), layout.separator, source))
     numbers, kept, size = [], [], 0
     for cells in rows:
         numbers.append(rows.number)

@@ -10,7 +10,7 @@ from temporal_degradation.core.finding import find_files
 
 # Only what is known to be no data: to skip an unknown file could lose rows in silence.
 _SIDECAR = re.compile(
-    r"""(readme|licen[cs]e|copying|notice|citation|changelog)(\.\w+)?
+    r"""(readme|licen[cs]e|copying|notice|citation|changelog)(\.(txt|html|pdf))?
     | _success | _(common_)?metadata | _(started|committed)_\w+ | \w*_\$folder\$
     | (dataset[_-](infos?|dict|metadata)|datapackage|croissant)\.json
     | cache-[0-9a-f_]+(_of_\d+)?\.arrow

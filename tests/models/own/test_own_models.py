@@ -13,7 +13,6 @@ from support import ALWAYS_LEFT, ROOT, SCORES, SVM, drifting_rows, write_csv
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.models.own.matching import read_predictions
 from temporal_degradation.models.registry import build_backend
-from temporal_degradation.reading.sources import Source
 from temporal_degradation.store.samples import read_parquet
 from temporal_degradation.study.loading import read_yaml
 
@@ -228,4 +227,4 @@ def test_missing_extra_and_repeated_ids_are_errors(here, change, message):
     test = split(test_size=20).test("2015")
     write_csv(here / "p.csv", change([{"id": i, "prediction": "a"} for i in rows_of(test).id]))
     with pytest.raises(StudyError, match=message):
-        read_predictions("p.csv", Source(), test, [test])
+        read_predictions("p.csv", "utf-8", test, [test])

@@ -19,7 +19,6 @@ from temporal_degradation.models.base import Job, Pretrainable, up_to
 from temporal_degradation.models.own.matching import read_predictions
 from temporal_degradation.models.own.own_code import HOOK, named_in_command, with_what_they_run
 from temporal_degradation.models.placeholders import PLACEHOLDER, check_template, fill
-from temporal_degradation.reading.sources import Source
 from temporal_degradation.store.samples import Examples, Texts
 
 _ALWAYS = ("task", "seed", "threads", "checkpoint", "pretrain_period")
@@ -154,4 +153,4 @@ class Command(Pretrainable):
             self._call("predict", job, {"test": test}, predictions=path)
             if not path.exists():
                 raise StudyError("The `predict` command did not write the file {predictions}.")
-            return read_predictions(str(path), Source(), test, [test])
+            return read_predictions(str(path), "utf-8", test, [test])

@@ -12,11 +12,12 @@ from temporal_degradation.store.samples import Texts
 _COLUMNS = Wanted({"id": ("id",), "prediction": ("prediction",)}, frozenset({"id", "prediction"}))
 
 
-def read_predictions(path: str, source: Source, test: Texts, covered: Iterable[Texts]) -> list[str]:
+def read_predictions(path: str, encoding: str, test: Texts, covered: Iterable[Texts]) -> list[str]:
     """The file must hold each row of the `covered` test sets once, and nothing else."""
     awaited = Counter(row_id for sample in covered for row_id in sample.ids())
     found: dict[str, str] = {}
-    for batch in read_table(path, source, _COLUMNS):
+    # Rows that a stray quotation mark has joined show as missing ids.
+    for batch in read_table(path, Source(encoding=encoding, quoting=True), _COLUMNS):
         pairs = zip(map(str.strip, batch.columns["id"]), batch.columns["prediction"], strict=True)
         for index, (row_id, prediction) in enumerate(pairs):
             if row_id not in awaited:

@@ -12,7 +12,6 @@ from temporal_degradation.core.settings import PeriodList
 from temporal_degradation.models.base import Backend, Job
 from temporal_degradation.models.own.matching import read_predictions
 from temporal_degradation.models.placeholders import check_template, fill
-from temporal_degradation.reading.sources import Source
 from temporal_degradation.store.paths import Cell
 from temporal_degradation.store.samples import Texts
 
@@ -63,4 +62,4 @@ class PredictionFiles(Backend):
         if not os.path.isfile(path):
             raise StudyError(f"There is no file {path}, for the rows of {test.path}.")
         covered = [test] if "{eval}" in self.files else job.test_sets
-        return read_predictions(path, Source(encoding=self.encoding), test, covered)
+        return read_predictions(path, self.encoding, test, covered)
