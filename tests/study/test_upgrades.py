@@ -119,6 +119,14 @@ def test_new_partitioning_that_chooses_other_rows(done):
     assert done.run(SCORES).work() == (0, 8, 8) and (done / SCORES).read_text() != scores
 
 
+def test_a_partition_that_new_code_refuses_can_be_kept(done):
+    scores = (done / SCORES).read_text()
+    done.edit_code("partition/splits.py", "distinct < 2", "distinct < 3")
+    assert "refuses what the earlier one took (tasks.t: the 60 training rows" in asks(done)
+    assert not done.run(SCORES, "--config", "on_upgrade=keep").made
+    assert (done / SCORES).read_text() == scores
+
+
 def test_a_model_that_was_out_of_the_study_during_new_partitioning_is_asked_about(done):
     done.edit_code(*OTHER_ROWS)
     costly = done.config["models"].pop("costly")

@@ -76,16 +76,35 @@ def _threats(ledger: Ledger, task: str, trial: Trial | None) -> Threats:
     if trial is None:
         is_same_data = found.state is State.UPGRADED
         return _in_state(ledger, task, State.UPGRADED) if is_same_data else {}
-    tried = Ledger(Plan(plan.study, plan.fingerprints), ledger.format1)
-    tried.plan.replace_manifest(task, trial(task))
-    moved = _in_state(tried, task, State.OTHER_ROWS) if is_new_code else {}
+    return _threats_of_trial(ledger, task, trial, is_new_code)
+
+
+def _keep_partition(ledger: Ledger, task: str) -> Threats:
+    partition = partition_of(task)
+    mark = Path(partition.path(KEPT_PARTITION) + partition.basis(ledger.plan).fingerprint())
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    mark.touch()
+    del ledger.judged[partition]
+    return _threats_on_partition(ledger, task)
+
+
+def _threats_of_trial(ledger: Ledger, task: str, trial: Trial, is_new_code: bool) -> Threats:
+    plan, found = ledger.plan, ledger.judge(partition_of(task))
     can_stay = found.state is State.UPGRADED and found.record and found.record.is_verified
-    if moved and can_stay and plan.study.on_upgrade == "keep":
-        mark = Path(partition.path(KEPT_PARTITION) + basis.fingerprint())
-        mark.parent.mkdir(parents=True, exist_ok=True)
-        mark.touch()
-        del ledger.judged[partition]
-        return _threats_on_partition(ledger, task)
+    stays = can_stay and plan.study.on_upgrade == "keep"
+    tried = Ledger(Plan(plan.study, plan.fingerprints), ledger.format1)
+    try:
+        tried.plan.replace_manifest(task, trial(task))
+    except StudyError as error:
+        if not can_stay:
+            raise
+        if stays:
+            return _keep_partition(ledger, task)
+        refusal = f"this version refuses what the earlier one took ({str(error).strip()})"
+        return dict.fromkeys(_finished(plan, task), (refusal,))
+    moved = _in_state(tried, task, State.OTHER_ROWS) if is_new_code else {}
+    if moved and stays:
+        return _keep_partition(ledger, task)
     why = OTHER_ROWS
     if not can_stay:
         also = listing(found.reasons or ["the old partition is gone"], most=2)
