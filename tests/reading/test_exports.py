@@ -94,6 +94,7 @@ LAYOUTS = {
     "list_of_pages.json": json.dumps(PAGES),
     "indented.json": "\n".join(json.dumps(row, indent=2) for row in ROWS),
     "search.json": json.dumps({"users": [{"id": 1}], "hits": {"total": 9, "hits": ROWS}}),
+    "graph.json": json.dumps({"data": {"repository": {"issues": {"nodes": ROWS, "more": False}}}}),
     "by_row.json": TABLE.to_json(orient="index"),
     "by_column.json": TABLE.to_json(),
     "of_lists.json": json.dumps(TABLE.to_dict("list")),
@@ -138,6 +139,21 @@ def test_a_document_reads_as_the_standard_library_reads_it(monkeypatch, values, 
     Path("a.json").write_text(text := json.dumps(values, indent=indent))
     batches = json_values.json_values(json_values.File("a.json"), "utf-8")
     assert [v for _, batch in batches for v in batch] == json.loads(text, parse_int=str)
+
+
+def test_a_tweet_is_never_passed_over_for_those_that_it_quotes(clean):
+    quoted = {"tweets": [row | {"text": "No"} for row in ROWS[:3]]}
+    Path("a.jsonl").write_text(lines({"data": row, "includes": quoted} for row in ROWS))
+    with pytest.raises(StudyError, match=r"no column .*'data\.text'"):
+        split(source="a.jsonl")
+    roles = {"id": "id", "text": "text", "target": "label", "date": "date"}
+    split(source="a.jsonl", columns={role: f"data.{name}" for role, name in roles.items()})
+    assert manifest_text() == clean
+    Path("a.jsonl").write_text(
+        lines({"data": {"children": [{"data": r} for r in p]}} for p in PAGES)
+    )
+    split(source="a.jsonl", columns={role: f"data.{name}" for role, name in roles.items()})
+    assert manifest_text() == clean
 
 
 def test_two_lists_with_the_columns_name_the_setting(clean):

@@ -7,20 +7,20 @@ from typing import Any
 
 from temporal_degradation.core.errors import StudyError, listing, suggest
 from temporal_degradation.reading.json_values import json_values
-from temporal_degradation.reading.nested import field_of
+from temporal_degradation.reading.nested import DEEPEST, field_of
 from temporal_degradation.reading.sources import Source
 from temporal_degradation.reading.tables import BATCH_ROWS, Part, Wanted, row_error
 from temporal_degradation.reading.unpacking import File
 
 Record = dict[str, Any]
 Keys = tuple[str, ...]  # that lead to a list of records. With none, the values are the records
-_SAMPLE, _DEEPEST = 100, 3
+_SAMPLE = 100
 
 
 def _lists_in(value: Any, keys: Keys = ()) -> Iterator[Keys]:
     if type(value) is list and value and type(value[0]) is dict:
         yield keys
-    elif type(value) is dict and len(keys) < _DEEPEST:
+    elif type(value) is dict and len(keys) < DEEPEST:
         for key, inner in value.items():
             if type(inner) in (list, dict):
                 yield from _lists_in(inner, (*keys, key))
@@ -33,15 +33,32 @@ def _records_at(values: Sequence[Any], keys: Keys) -> list[Any]:
     return [record for found in lists if type(found) is list for record in found]
 
 
-def _header(records: Sequence[Any]) -> list[str]:
-    return list(dict.fromkeys(key for r in records[:_SAMPLE] if type(r) is dict for key in r))
+def _own_fields(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Those that lie in no list."""
+    if type(value) is dict and len(keys) < DEEPEST:
+        for key, inner in value.items():
+            yield (*keys, key), inner
+            yield from _own_fields(inner, (*keys, key))
 
 
-def _own_text(value: Any, depth: int = 0) -> int:
-    """Its characters, but for those in lists."""
-    if type(value) is dict and depth < _DEEPEST:
-        return sum(_own_text(inner, depth + 1) for inner in value.values())
-    return len(value) if type(value) is str else 0
+class _Candidate:
+    """One place where the records could be."""
+
+    def __init__(self, sample: list[Any], keys: Keys, wanted: Wanted) -> None:
+        self.keys, self.records = keys, _records_at(sample, keys)
+        fields = [field for record in self.records[:_SAMPLE] for field in _own_fields(record)]
+        self.characters = sum(len(value) for _, value in fields if type(value) is str)
+        self.characters *= max(len(self.records) / _SAMPLE, 1)
+        paths = dict.fromkeys(path for path, _ in fields)
+        # A list's entries are not looked into, so its name stands for them.
+        lists = {path for path, value in fields if type(value) is list}
+        places = wanted.locate(header := [".".join(path) for path in paths])
+        self.needed = sum(
+            not places[role].fields or list(paths)[places[role].positions[0]] in lists
+            for role in wanted.required & places.keys()
+        )
+        self.is_complete = bool(header) and 0 < self.needed == len(wanted.required)
+        self.inner_roles = wanted.locate(list({path[-1] for path in paths})).keys()
 
 
 class _Finder:
@@ -50,32 +67,32 @@ class _Finder:
     def __init__(self, path: str, source: Source, wanted: Wanted) -> None:
         self._path, self._wanted = path, wanted
         self._named = [tuple(name.split(".")) for name in source.records]
-        self._chosen = self._named
+        self.chosen = self._named
         self._seen: dict[str, None] = {}
         self._complete: dict[Keys, None] = {}
         self.closest: list[Any] = []  # for the message, if no records have the columns
 
-    def _rank(self, sample: list[Any], keys: Keys) -> tuple[int, int, int]:
-        records = _records_at(sample, keys)
-        header = _header(records)
-        nearness = -len(keys) if self._wanted.is_met_by(header) else -_DEEPEST
-        needed = len(self._wanted.locate(header).keys() & self._wanted.required)
-        if self._wanted.required:
-            return needed, nearness, sum(map(_own_text, records))
-        return self._wanted.fit(header) > 1, 0, sum(map(_own_text, records))
+    def _rank(self, found: _Candidate) -> tuple[bool, int, int, float]:
+        """The outermost wins: a tweet comes before the tweets that it quotes, even if its fields
+        lie in `data` and must be named so."""
+        wanted, roles = self._wanted, found.inner_roles
+        if wanted.required:
+            has_them = found.is_complete or (wanted.required <= roles and len(found.records) > 1)
+        else:
+            has_them = "text" in roles and len(roles) > 1 and len(found.records) > 1
+        return has_them, -len(found.keys) * has_them, found.needed, found.characters
 
-    def _choose(self, sample: list[Any], lists: list[Keys]) -> None:
-        best = max([(), *lists], key=partial(self._rank, sample))
-        records = _records_at(sample, best)
-        if self._wanted.is_met_by(_header(records)) or not (self._wanted.required and best):
-            self._chosen = [best]
-        self.closest = self.closest or records
+    def _choose(self, candidates: list[_Candidate]) -> None:
+        best = max(candidates, key=self._rank)
+        if self._rank(best)[0] or not (self._wanted.required and best.keys):
+            self.chosen = [best.keys]
+        self.closest = self.closest or best.records
 
-    def _refuse_rivals(self, sample: list[Any], lists: list[Keys]) -> None:
-        for keys in lists:
-            is_peer = len(keys) == len(self._chosen[0])
-            if is_peer and self._wanted.is_met_by(_header(_records_at(sample, keys))):
-                self._complete[keys] = None
+    def _refuse_rivals(self, candidates: list[_Candidate]) -> None:
+        depth = len(self.chosen[0])
+        self._complete |= {
+            c.keys: None for c in candidates if c.is_complete and len(c.keys) == depth
+        }
         if len(names := [".".join(keys) for keys in self._complete]) > 1:
             raise StudyError(
                 f"{self._path}: the lists {listing(names)} each have the columns. "
@@ -83,18 +100,20 @@ class _Finder:
             )
 
     def records(self, values: list[Any]) -> list[Any]:
-        if self._chosen == [()]:
+        if self.chosen != [()]:
+            sample = values[:_SAMPLE]
+            lists = list(dict.fromkeys(chain.from_iterable(map(_lists_in, sample))))[:_SAMPLE]
+            is_news = not self.chosen or any(".".join(keys) not in self._seen for keys in lists)
+            self._seen |= dict.fromkeys(map(".".join, lists))
+            if is_news and not self._named:
+                candidates = [_Candidate(sample, keys, self._wanted) for keys in [(), *lists]]
+                if not self.chosen:
+                    self._choose(candidates)
+                if self.chosen:
+                    self._refuse_rivals(candidates)
+        if self.chosen == [()]:
             return values
-        sample = values[:_SAMPLE]
-        lists = list(dict.fromkeys(chain.from_iterable(map(_lists_in, sample))))[:_SAMPLE]
-        self._seen |= dict.fromkeys(map(".".join, lists))
-        if not self._chosen:
-            self._choose(sample, lists)
-        if self._chosen and not self._named:
-            self._refuse_rivals(sample, lists)
-        if self._chosen == [()]:
-            return values
-        return [record for keys in self._chosen for record in _records_at(values, keys)]
+        return [record for keys in self.chosen for record in _records_at(values, keys)]
 
     def finish(self) -> None:
         for name in map(".".join, self._named):
@@ -106,9 +125,12 @@ class _Finder:
 def _from_table(table: Record, wanted: Wanted) -> Iterator[Record] | None:
     """An object that is a whole table, by column as pandas writes it by default, or by row."""
     kinds = set(map(type, table.values()))
-    if kinds == {dict} and not any(_lists_in(table)):
+    if kinds == {dict} and len(table) > 1 and not any(_lists_in(table)):
         rows = list(table.values())
-        if (wanted.fit(_header(rows)), len(rows)) > (wanted.fit(list(table)), len(rows[0])):
+        if (wanted.fit(list(islice(rows[0], _SAMPLE))), len(rows)) > (
+            wanted.fit(list(table)),
+            len(rows[0]),
+        ):
             return iter(rows)
         index = dict.fromkeys(chain.from_iterable(rows))
         return ({name: column.get(i) for name, column in table.items()} for i in index)
@@ -118,9 +140,9 @@ def _from_table(table: Record, wanted: Wanted) -> Iterator[Record] | None:
 
 
 def _found_records(
-    file: File, source: Source, wanted: Wanted
+    file: File, source: Source, wanted: Wanted, finder: _Finder
 ) -> Iterator[tuple[list[int] | None, list[Any]]]:
-    finder, is_empty = _Finder(file.name, source, wanted), True
+    is_empty = True
     for rows, values in json_values(file, source.encoding):
         is_alone = is_empty and len(values) == 1 and type(values[0]) is dict
         if is_alone and (table := _from_table(values[0], wanted)):
@@ -155,12 +177,14 @@ def _column(records: list[Record], header: list[str], position: int) -> list[Any
 def read_json(file: File, source: Source, wanted: Wanted) -> Iterator[Part]:
     """Records that do not have a line of their own are counted."""
     keys: dict[str, None] = {}
-    count = 0
-    for lines, records in _found_records(file, source, wanted):
+    count, finder = 0, _Finder(file.name, source, wanted)
+    for lines, records in _found_records(file, source, wanted, finder):
         rows = lines or range(count + 1, count + 1 + len(records))
         count += len(records)
         if set(map(type, records)) != {dict}:
             row = next(n for n, r in zip(rows, records, strict=True) if type(r) is not dict)
             raise row_error(file.name, row, 'expected a record, such as {"text": "..."}.')
         keys |= dict.fromkeys([*records[0], *sorted(set().union(*records))])
-        yield Part(rows, list(keys), partial(_column, records, list(keys)))
+        within = listing(repr(".".join(path)) for path in finder.chosen if path)
+        place = within and f"the list {within}"
+        yield Part(rows, list(keys), partial(_column, records, list(keys)), place=place)

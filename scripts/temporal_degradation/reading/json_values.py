@@ -10,6 +10,7 @@ from typing import IO, Any
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.reading.lines import TOO_LONG, open_text, read_lines, read_start
+from temporal_degradation.reading.nested import DEEPEST
 from temporal_degradation.reading.tables import BATCH_CHARACTERS, BATCH_ROWS, row_error
 from temporal_degradation.reading.unpacking import File
 
@@ -25,7 +26,6 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _skip_plain_entries = re.compile(rf"(?:\s*{_STRING}\s*:\s*(?:{_STRING}|[\w.+-]++)\s*,)++").match
 _SLOT = 50  # bytes that a list or object takes for an entry, about
 _CHUNK, _MARGIN = 1 << 20, 64
-_DEEPEST_LIST = 3
 _TOO_DEEP = "the JSON is nested too deeply."
 
 
@@ -140,7 +140,7 @@ class _Document:
             rest |= self._plain_entries()
             key = str(self._value()[0])
             self._take(":")
-            if (mark := self._peek()) == "{" and len(keys) + 1 < _DEEPEST_LIST:
+            if (mark := self._peek()) == "{" and len(keys) + 1 < DEEPEST:
                 yield from self._pieces([*keys, key], rest.setdefault(key, {}))
             elif mark == "[":
                 for batch in _batched(self._elements()):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 ABSENT = object()  # unlike null, which a field may be
-_DEEPEST = 5
+DEEPEST = 6  # levels in which fields and lists of records are looked for
 _POSITION = re.compile(r"-?\d+")
 
 
@@ -30,10 +30,10 @@ def field_of(value: Any, keys: Sequence[str]) -> Any:
 
 
 def _leaves(value: Any, name: str, depth: int) -> Iterator[str]:
-    if type(value) is dict and depth < _DEEPEST:
+    if type(value) is dict and depth < DEEPEST:
         for key, inner in value.items():
             yield from _leaves(inner, f"{name}.{key}", depth + 1)
-    elif type(value) is list and value and type(value[0]) is dict and depth < _DEEPEST:
+    elif type(value) is list and value and type(value[0]) is dict and depth < DEEPEST:
         yield from _leaves(value[0], f"{name}.0", depth + 1)
     elif value is not None and value != []:
         yield name

@@ -17,6 +17,10 @@ BATCH_ROWS = 8192
 BATCH_CHARACTERS = 16_000_000
 
 
+class MissingColumnError(StudyError):
+    pass
+
+
 class Part(NamedTuple):
     """Some rows of a file, as its format has them."""
 
@@ -24,6 +28,7 @@ class Part(NamedTuple):
     header: list[str]
     column: Callable[[int], list[Any]]  # by its position in the header
     hint: str = ""  # for when a column is missing
+    place: str = ""  # within the file, where that had to be chosen
 
 
 @dataclass
@@ -97,12 +102,13 @@ class Wanted:
     def _missing(self, path: str, role: str, part: Part) -> StudyError:
         names = " or ".join(map(repr, self.headers[role]))
         present = [
-            repr(name[:40])
+            repr(name[:60])
             for position, cell in enumerate(part.header[:200])
             for name in field_names(cell, part.column(position)[:100]) or [cell]
         ]
-        return StudyError(
-            f"{path}: there is no column {names} (for {plain_role(role)}). "
+        return MissingColumnError(
+            f"{path}: there is no column {names} (for {plain_role(role)})"
+            f"{part.place and f' in {part.place}'}. "
             f"Its columns are: {listing(present, most=30) or 'none'}. {part.hint or self.hint}"
         )
 
