@@ -355,3 +355,19 @@ def test_latex_keeps_its_backslashes():
     assert read("a.tsv", "text") == [[formula]]
     Path("spark.csv").write_text('text,label\n"a \\"b\\" c",a\n\\nu \\alpha,b\n')
     assert read("spark.csv", "text") == [['a "b" c', r"\nu \alpha"]]
+
+
+def test_postgresql_writes_escapes_without_any_null():
+    Path("a.tsv").write_text('text\tlabel\na\\nb \\\\d\tc\n"Go" e\tf\n')
+    assert read("a.tsv", "text", quoting=False) == [["a\nb \\d", '"Go" e']]
+
+
+def test_a_table_from_r_has_row_names_and_bare_missing_values():
+    rows = ['"text"\t"label"', '"1"\t"a"\tNA', '"2"\tNA\t"b"', '"3"\t"c\nd"\t"NA"']
+    Path("a.txt").write_text("\n".join(rows))
+    assert read("a.txt", "text", "label") == [["a", "", "c\nd"], ["", "b", "NA"]]
+
+
+def test_hives_own_format():
+    Path("000000_0").write_text("a, b\x01c\nd, e\x01\\N\n")
+    assert read("000000_0", "1", "2", header=False) == [["a, b", "d, e"], ["c", ""]]

@@ -27,15 +27,18 @@ from temporal_degradation.reading.tables import (
 )
 from temporal_degradation.reading.unpacking import File
 
-_SEPARATORS = ",;\t|"
+_SEPARATORS = ",;\t|\x01"  # the last is Hive's
 _START = 2_000_000  # characters, by which a file's layout is judged
 # Where quotation marks are doubled, one after a backslash ends its value or is the first of two.
-_ESCAPED = re.compile(r"""\\(?:"(?:[^",;|\t\r\n]|"[,;|\t\r\n])|(?<=\t\\)N[\t\r\n])""")
-_DOUBLED = re.compile(r"""""(?:(?<=\\"")[^,;|\t\r\n]|(?<=[\w ]"")\w)""")
-_NO_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\[^\\\"\s,;|0NZbfnrtv]")  # as in LaTeX
+_ESCAPED_QUOTE = re.compile(r"""\\"(?:[^",;|\t\r\n]|"[,;|\t\r\n])""")
+_DOUBLED_QUOTE = re.compile(r'""(?:(?<=\\"")[^,;|\t\r\n]|(?<=[\w ]"")\w)')
+_ESCAPED_LETTER = re.compile(r"\\[Nnt]")
+_NO_ESCAPE = re.compile(r"\\(?:[^\"\s,;|0NZnrt]|\w+\{)")  # as in LaTeX
+_NEEDLESS_QUOTES = re.compile(r'(?:^|[,;\t|])"[\w.-]+"[,;\t|\r\n]')
 # What the csv module needs in order to give the meaning of each. Other backslashes stay.
 _ESCAPES = {mark: f"\\{mark}" for mark in f'\\"\r\n{_SEPARATORS}'}
 _TSV_ESCAPES = _ESCAPES | {"n": "\\\n", "r": "\\\r", "t": "\\\t"}
+_NULLS = {"NA", "NULL"}
 _PLAIN_QUOTES = "If its quotation marks are plain text, set `quoting: false`."
 
 
@@ -57,14 +60,21 @@ def _layout_by_header(top: list[str], source: Source, wanted: Wanted) -> _Layout
         for number, line in enumerate(top, 1)
         for separator in _SEPARATORS
     )
-    return max(layouts, key=lambda layout: header_fit(wanted, layout.header))
+    layout = max(layouts, key=lambda layout: header_fit(wanted, layout.header))
+    # R's write.table gives the column of row names no header.
+    below = list(filter(None, _reader(top[layout.start :], layout.separator, source)))[:-1]
+    is_shifted = all(len(cells) == len(layout.header) + 1 and cells[0].isdigit() for cells in below)
+    if below and is_shifted and top[layout.start - 1].startswith('"') and below[0][-1]:
+        return layout._replace(header=["", *layout.header])
+    return layout
 
 
-def _layout_by_widths(top: list[str], source: Source) -> _Layout:
+def _layout_by_widths(top: list[str], start: str, source: Source) -> _Layout:
     """Without a header, the separator is the one that gives the rows one width."""
     choices = []
     for separator in _SEPARATORS:
-        widths = Counter(len(cells) for cells in _reader(top, separator, source) if cells)
+        escape = "\\" if _has_escapes(start, separator, source) else None
+        widths = Counter(map(len, filter(None, _reader(top, separator, source, escapechar=escape))))
         width, rows = widths.most_common(1)[0]
         choices.append((width > 1, rows / widths.total(), separator == "\t", width, separator))
     *_, width, separator = max(choices)
@@ -75,9 +85,13 @@ def _has_escapes(start: str, separator: str, source: Source) -> bool:
     """As MySQL, PostgreSQL and Spark write them."""
     if source.backslash_escapes is not None:
         return source.backslash_escapes
-    if not (source.quoting and _ESCAPED.search(start)) or _DOUBLED.search(start):
+    if "\\" not in start or (source.quoting and _DOUBLED_QUOTE.search(start)):
         return False
-    return separator != "\t" or not _NO_ESCAPE.search(start)
+    in_quotes = source.quoting and bool(_ESCAPED_QUOTE.search(start))
+    if separator != "\t":
+        return in_quotes
+    single = start.replace("\\\\", "")
+    return (in_quotes or bool(_ESCAPED_LETTER.search(single))) and not _NO_ESCAPE.search(single)
 
 
 def _holds_whole_rows(cells: list[str], separator: str) -> bool:
@@ -96,13 +110,14 @@ class _Rows:
         self.file, self.source, self.layout, self.escapes = file, source, layout, escapes
         self.number = layout.start + 1  # of the line on which the present row starts
         self.size = 0  # of the present row
-        self.line = ""
+        self._raw: list[str] = []  # its lines
 
     def _lines(self) -> Iterator[str]:
         lines = read_lines(self.file, self.source.encoding)
         escapes = _TSV_ESCAPES if self.layout.separator == "\t" else _ESCAPES
         for line in islice(lines, self.layout.start, None):
-            self.size, self.line = self.size + len(line), line
+            self.size += len(line)
+            self._raw.append(line)
             if self.size > limits.ROW_CHARACTERS:
                 raise self._error(f"{TOO_LONG} {_PLAIN_QUOTES}")
             if self.escapes and "\\" in line:
@@ -111,7 +126,9 @@ class _Rows:
 
     def _error(self, cause: str) -> StudyError:
         error = row_error(self.file.name, self.number, cause)
-        if self.source.backslash_escapes is None and re.search(r"""\\["\t,;|\r\n]""", self.line):
+        if self.source.backslash_escapes is None and re.search(
+            r"""\\["\t,;|\r\n]""", "".join(self._raw)
+        ):
             case = "is plain text" if self.escapes else "escapes what follows it"
             setting = f"`backslash_escapes: {str(not self.escapes).lower()}`"
             error = StudyError(f"{error} If a backslash {case}, set {setting}.").mended_by(
@@ -140,17 +157,22 @@ class _Rows:
                 elif any(map(str.strip, cells)):
                     self._check_width(cells, width)
                     yield cells
-                self.number, self.size = last + 1, 0
+                self.number, self.size, self._raw = last + 1, 0, []
         except csv.Error as error:
             raise self._error(
                 f"a quoted value does not end properly ({error}), so the file is cut off or "
                 f"malformed. {_PLAIN_QUOTES}"
             ) from None
 
+    def without_bare_nulls(self, cells: list[str]) -> list[str]:
+        """Where all text is quoted, as R and databases do it, NA is missing and "NA" is text."""
+        bare = {null for null in _NULLS if f'"{null}"' not in "".join(self._raw)}
+        return ["" if cell in bare else cell for cell in cells]
+
     def _check_width(self, cells: list[str], width: int) -> None:
         _, separator, header = self.layout
         if len(cells) < width:
-            quotes = f" {_PLAIN_QUOTES}" if self.source.quoting and '"' in self.line else ""
+            quotes = f" {_PLAIN_QUOTES}" if self.source.quoting and '"' in self._raw[-1] else ""
             raise self._error(f"{len(cells)} values for {width} columns; is it cut off?{quotes}")
         if any(map(str.strip, cells[len(header) :])):
             cause = f"a {separator!r} in a value needs quotes."
@@ -158,8 +180,8 @@ class _Rows:
 
 
 def read_csv(file: File, source: Source, wanted: Wanted) -> Iterator[Part]:
-    start = read_start(file, source.encoding, _START)
-    top = start[:HEADER_WITHIN]
+    lines = read_start(file, source.encoding, _START)
+    top, start = lines[:HEADER_WITHIN], "".join(lines)
     if "\0" in top[0]:
         raise row_error(file.name, 1, "this is not plain text. If it is UTF-16, set `encoding`.")
     if len(top[0]) == _START:
@@ -167,15 +189,17 @@ def read_csv(file: File, source: Source, wanted: Wanted) -> Iterator[Part]:
     if source.header or not "".join(top).strip():
         layout = _layout_by_header(top, source, wanted)
     else:
-        layout = _layout_by_widths(top, source)
+        layout = _layout_by_widths(top, start, source)
     hint = header_hint(layout.header, source, wanted)
     # The header comes first, so that a wrong one is not taken for a row of the wrong width.
     yield part_of_rows([], [], layout.header, hint)
-    rows = _Rows(file, source, layout, _has_escapes("".join(start), layout.separator, source))
+    rows = _Rows(file, source, layout, _has_escapes(start, layout.separator, source))
+    quotes_all_text = source.quoting and any(map(_NEEDLESS_QUOTES.search, top[layout.start :]))
     numbers, kept, size = [], [], 0
     for cells in rows:
         numbers.append(rows.number)
-        kept.append(cells)
+        is_doubtful = quotes_all_text and not _NULLS.isdisjoint(cells)
+        kept.append(rows.without_bare_nulls(cells) if is_doubtful else cells)
         size += rows.size
         if len(kept) == BATCH_ROWS or size > BATCH_CHARACTERS:
             yield part_of_rows(numbers, kept, layout.header, hint)

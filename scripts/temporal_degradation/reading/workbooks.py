@@ -145,7 +145,7 @@ def _sheet_rows(sheet: Any) -> list[list[Any]]:
 
 def read_xlsx(file: File, source: Source, wanted: Wanted) -> Iterator[Part]:
     for sheet, start, header in _tables(file, source, wanted):
-        rows = _sheet_rows(sheet)
+        rows, hint = _sheet_rows(sheet), header_hint(header, source, wanted)
         filled = [
             number
             for number, cells in enumerate(rows[start:], start + 1)
@@ -153,6 +153,5 @@ def read_xlsx(file: File, source: Source, wanted: Wanted) -> Iterator[Part]:
         ]
         for first in range(0, len(filled) or 1, BATCH_ROWS):
             numbers = filled[first : first + BATCH_ROWS]
-            yield part_of_rows(
-                numbers, [rows[n - 1] for n in numbers], header, header_hint(header, source, wanted)
-            )
+            part = part_of_rows(numbers, [rows[n - 1] for n in numbers], header, hint)
+            yield part._replace(place=f"the sheet {sheet.name!r}")
