@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -371,3 +372,12 @@ def test_a_table_from_r_has_row_names_and_bare_missing_values():
 def test_hives_own_format():
     Path("000000_0").write_text("a, b\x01c\nd, e\x01\\N\n")
     assert read("000000_0", "1", "2", header=False) == [["a, b", "d, e"], ["c", ""]]
+
+
+def test_a_file_that_lacks_the_columns_of_the_others_can_be_left_out():
+    Path("a.zip").write_bytes(zipped({"test.csv": "id,text\n1,a", "train.csv": CSV}))
+    with pytest.raises(StudyError, match=r"a\.zip/test\.csv: (?s:.*) unpack the archive"):
+        split(source="a.zip")
+    shutil.unpack_archive("a.zip", "d")
+    with pytest.raises(StudyError, match=r"d/test\.csv: (?s:.*) leave it out of `source`"):
+        split(source="d")

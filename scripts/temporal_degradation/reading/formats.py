@@ -47,6 +47,8 @@ _HOW_TO_EXPORT: dict[str, str] = _by_ending(
         "sas7bdat": _BY_PANDAS.format("read_sas"),
         "orc": _BY_PANDAS.format("read_orc"),
         "rds rdata rda": "Export the rows as CSV, such as with write.csv in R.",
+        "js": "If it is from a Twitter archive, delete what stands before the first [, and end its "
+        "name in .json.",
         "bson": "Export the rows as JSON lines, such as with bsondump.",
         "xls xlsb ods numbers": "Export the rows as CSV or xlsx from your spreadsheet program.",
         "tar tgz 7z rar zip": "Unpack it, and set `source` to its folder.",

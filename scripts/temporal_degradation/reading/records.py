@@ -11,7 +11,7 @@ from temporal_degradation.reading.dates import from_year_and_month
 from temporal_degradation.reading.formats import read_table
 from temporal_degradation.reading.paths import folder_columns, period_in_name
 from temporal_degradation.reading.sources import DatedSource
-from temporal_degradation.reading.tables import Batch, Wanted, plain_role
+from temporal_degradation.reading.tables import Batch, MissingColumnError, Wanted, plain_role
 
 _DATE_ROLES = ("date", "year", "month")
 
@@ -61,23 +61,36 @@ def _date_in_path(path: str) -> str:
     return date
 
 
-def read_dated(paths: Iterable[str], source: DatedSource, wanted: Wanted) -> Iterator[Batch]:
-    """Without a date column, rows go by their year and month, or else by their file's path."""
+def _read_files(paths: list[str], source: DatedSource, wanted: Wanted) -> Iterator[Batch]:
     for path in paths:
-        for batch in read_table(path, source, wanted):
-            columns = batch.columns
-            _join_columns(columns)
-            years, months = columns.pop("year", None), columns.pop("month", None)
-            # What the file says counts before what its folders say.
-            if years and ("date" not in columns or batch.from_path & {"date", "year"} == {"date"}):
-                columns["date"] = years
-                batch.from_path.discard("date")
-                if months and not source.date_format:
-                    columns["date"] = list(map(from_year_and_month, years, months))
-            elif "date" not in columns:
-                columns["date"] = [_date_in_path(batch.path)] * len(batch.rows)
-                batch.from_path.add("date")
-            yield batch
+        try:
+            yield from read_table(path, source, wanted)
+        except MissingColumnError as error:
+            if path.lower().endswith(".zip"):
+                advice = "unpack the archive, and name only the others in `source`"
+            elif len(paths) > 1:
+                advice = "leave it out of `source`, with a glob such as 'data/reviews*'"
+            else:
+                raise
+            raise StudyError(f"{error}\nIf this file is not part of the data, {advice}.") from None
+
+
+def read_dated(paths: list[str], source: DatedSource, wanted: Wanted) -> Iterator[Batch]:
+    """Without a date column, rows go by their year and month, or else by their file's path."""
+    for batch in _read_files(paths, source, wanted):
+        columns = batch.columns
+        _join_columns(columns)
+        years, months = columns.pop("year", None), columns.pop("month", None)
+        # What the file says counts before what its folders say.
+        if years and ("date" not in columns or batch.from_path & {"date", "year"} == {"date"}):
+            columns["date"] = years
+            batch.from_path.discard("date")
+            if months and not source.date_format:
+                columns["date"] = list(map(from_year_and_month, years, months))
+        elif "date" not in columns:
+            columns["date"] = [_date_in_path(batch.path)] * len(batch.rows)
+            batch.from_path.add("date")
+        yield batch
 
 
 def _refuse_doubtful_names(batches: Iterable[Batch]) -> Iterator[Batch]:

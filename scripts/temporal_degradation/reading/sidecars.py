@@ -10,12 +10,13 @@ from temporal_degradation.core.finding import find_files
 
 # Only what is known to be no data: to skip an unknown file could lose rows in silence.
 _SIDECAR = re.compile(
-    r"""(readme|licen[cs]e|copying|notice|citation|changelog)(\.(txt|html|pdf))?
-    | _success | _(common_)?metadata | _(started|committed)_\w+ | \w*_\$folder\$
-    | (dataset[_-](infos?|dict|metadata)|datapackage|croissant)\.json
+    r"""(readme|licen[cs]e|copying|notice|citation|changelog)(\.(txt|html))?
+    | _success | _(common_)?metadata | _(started|committed)_\w+ | .*_\$folder\$
+    | (dataset[_-](infos?|dict|metadata)|datapackage|croissant|label2id|id2label)\.json
+    | requirements\.txt | sample_?submission\.csv
     | cache-[0-9a-f_]+(_of_\d+)?\.arrow
     | (md5|sha\d+)sums?(\.txt)? | thumbs\.db | desktop\.ini | \..*
-    | .*\.(md|rst|py|ipynb|sh|ya?ml|toml|cff|bib|lock|crc|md5|sha\d+|png|jpe?g|svg)""",
+    | .*\.(md|rst|pdf|py|ipynb|sh|ya?ml|toml|cff|bib|lock|crc|md5|sha\d+|png|jpe?g|svg)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _WORKING_FOLDERS = {"_temporary", "_spark_metadata", "__MACOSX"}
