@@ -41,6 +41,8 @@ FORMATS = [
     "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Standard Time)",
     "%Y-%m-%dT%H:%M+01:00[Europe/Paris]",
     "%G-W%V-%u",
+    "%d%b%Y:%H:%M:%S",
+    "%I:%M %p ET %a, %d %B %Y",
     "%Y年%m月%d日",
     "%Y. %m. %d.",
 ]

@@ -252,3 +252,13 @@ def test_missing_dates_and_a_few_unreadable_ones_are_dropped(date_format):
     write_csv(Path("data.csv"), [*rows, rows[1]])
     with pytest.raises(StudyError, match=r"row 2: (?s:.*)3 of 294 dates are unreadable"):
         split(date_format=date_format)
+
+
+@pytest.mark.parametrize("zero", ["1970-01-01 00:00:00", "1/1/1900", "1899-12-30"])
+def test_a_systems_day_zero_is_no_period_unless_other_dates_are_near(zero):
+    undated = [row | {"date": zero} for row in drifting_rows([2001])]
+    write_csv(Path("data.csv"), drifting_rows() + undated)
+    manifest = split()
+    assert manifest.fates["outside"] == {"no_date": 200} and zero in manifest.notes[0]
+    write_csv(Path("data.csv"), drifting_rows([1905, 1980]) + undated)
+    assert len(split().eval_periods) == 3

@@ -151,6 +151,9 @@ def build_catalogue(batches: Iterable[Batch], source: DatedSource, spool: IO[byt
     dates.require_readable()
     _refuse_uneven_files(roles_by_file)
     arrays = {name: np.concatenate(chunks) for name, chunks in parts.items()}
+    undated = np.isin(arrays["date"], dates.placeholders())
+    arrays["date"][undated] = NO_DATE
+    arrays["fate"][undated & (arrays["fate"] == KEPT)] = reasons["no_date"]
     # Labels are numbered in alphabetical order, so that the order of the rows leaves no trace.
     rank = {label: position for position, label in enumerate(sorted(labels))}
     arrays["label"] = np.array([rank[label] for label in labels], np.int32)[arrays["label"]]

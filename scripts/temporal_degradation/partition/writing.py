@@ -101,7 +101,7 @@ def _write_corpora(
         if settings.source:
             spool = stack.enter_context(TemporaryFile(dir=folder))
             catalogue = build_catalogue(read_own_files(settings, None), settings, spool)
-            notes += (f"In the corpus of {model}, {note}" for note in catalogue.dates.notes())
+            notes += (f"The corpus of {model}: {note}" for note in catalogue.dates.notes())
         corpora = draw_corpora(catalogue, settings, tests.found_in(catalogue), shuffle)
         files = {cutoff: f"corpora/{model}/{cutoff}.parquet" for cutoff in corpora}
         export(catalogue, {folder / files[c]: {"": rows} for c, rows in corpora.items()}, ("text",))

@@ -8,7 +8,7 @@ import numpy as np
 
 from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.periods import Period
-from temporal_degradation.reading.dates import ORDERS, Readings, is_missing, read_date
+from temporal_degradation.reading.dates import ORDERS, Readings, is_missing, is_zero, read_date
 from temporal_degradation.reading.sources import DatedSource
 from temporal_degradation.reading.tables import Batch, row_error
 
@@ -16,6 +16,7 @@ NO_DATE, UNREADABLE = -1, -2
 MOST_UNREADABLE = 0.01  # of a file's dates
 _HOPELESS = 10_000  # different unreadable dates, after which a file is judged on what was read
 _EXAMPLES = 3
+_FAR = 120  # months
 Value = TypeVar("Value")
 
 
@@ -31,6 +32,7 @@ class DateColumn:
         self._source = source
         self._codes: dict[tuple[str, Readings], int] = {}
         self._first_seen: list[tuple[int, str]] = []
+        self._real: set[int] = set()  # codes of some date that is no system's day zero
         self._unreadable: dict[str, dict[str, _Unreadable]] = defaultdict(dict)  # by file and text
         self._written, self._lost = Counter[str](), Counter[str]()  # rows, by file
 
@@ -62,7 +64,19 @@ class DateColumn:
         code = self._codes.setdefault((path, readings), len(self._codes))
         if code == len(self._first_seen):
             self._first_seen.append((row, text))
+        if code not in self._real and not is_zero(text):
+            self._real.add(code)
         return code
+
+    def placeholders(self) -> list[int]:
+        """The codes of dates such as 1970-01-01, where they lie far from all the others."""
+        months = [next(filter(None, readings)).first for _, readings in self._codes]
+        real = {months[code] for code in self._real}
+        return [
+            code
+            for code, month in enumerate(months)
+            if code not in self._real and min((abs(month - m) for m in real), default=0) > _FAR
+        ]
 
     def require_readable(self) -> None:
         for path, lost in self._lost.items():
@@ -81,10 +95,16 @@ class DateColumn:
             for path, found in self._unreadable.items()
             for text, (row, _) in found.items()
         ]
-        if not (lost := self._lost.total()):
-            return []
-        rows = "1 row was" if lost == 1 else f"{lost:,} rows were"
-        return [f"{rows} dropped for an unreadable date: {listing(examples, _EXAMPLES)}."]
+        notes = []
+        if lost := self._lost.total():
+            rows = "1 row was" if lost == 1 else f"{lost:,} rows were"
+            notes.append(f"{rows} dropped for an unreadable date: {listing(examples, _EXAMPLES)}.")
+        if zeros := dict.fromkeys(repr(self._first_seen[code][1]) for code in self.placeholders()):
+            notes.append(
+                f"Rows dated {listing(zeros, _EXAMPLES)} were dropped as having no date: programs "
+                "write that day for a missing one, and no other date is within 10 years of it."
+            )
+        return notes
 
     def _orders_by_file(self) -> dict[str, list[int]]:
         if self._source.date_order:

@@ -18,7 +18,7 @@ _LONGEST = 100  # characters
 _ZONE = r"(?:\s*(?-i:Z|UTC?|GMT|MES?Z|[A-Z]{1,3}T)\b)?(?:\s*[+-]\d\d(?::?\d\d)?)?"
 _HALF_DAY = r"\s*[AP]\.?M\b\.?"
 _TIME = re.compile(
-    r"(?:[T\s,]|\bat\b){1,6}\d\d?"
+    r"(?:[T\s,]|\bat\b|(?<=[a-z]\d{4}):){1,6}\d\d?"
     rf"(?:[:h]\d\d(?::\d\d(?:[.,]\d+)?)?|(?<=T\d\d)\d{{4}}|(?={_HALF_DAY}))(?:{_HALF_DAY})?{_ZONE}"
     r"(?:\s*(?:\[.*\]|\([a-z ]*\)|[a-z]+/[a-z_/]+)$)?",
     re.IGNORECASE,
@@ -33,15 +33,25 @@ _YEAR_FIRST = re.compile(rf"({YEAR})[-/.年년 ] ?(\d\d?)(?:[-/.月월 ] ?(\d\d?
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/. ]+(\d\d?)(?:[-/., ]+({YEAR})|[-/.](\d\d))")
 _MONTH_AND_YEAR = re.compile(rf"(\d\d?)[-/. ]({YEAR})")
 _WEEK = re.compile(rf"({YEAR})[- ]?W(\d\d?)(?:-?([1-7]))?", re.IGNORECASE)
+_DOT_NET = re.compile(r"/Date\((-?\d{12,13})(?:[+-]\d{4})?\)/")
 # What databases, R, pandas and Go write for no date.
 _MISSING = re.compile(
-    r"(?:null|none|nil|n/?a|nan|nat|<na>|#n/a|\\n|-+|0000-?00-?00.*|00[/.]00[/.]0000.*|0001-01-01.*)?",
+    r"(?:null|none|nil|n/?a|nan|nat|<na>|#n/a|\\n|-+|\?|unknown|0(?:\.0)?|-1|9999-12-31.*|0000-?00-?00.*|00[/.]00[/.]0000.*|0001-01-01.*)?",
     re.IGNORECASE,
+)
+_ZERO = re.compile(
+    r"(?:1970|1900|1753)\D?01\D?01|1969\D?12\D?31|1899\D?12\D?3[01]"
+    r"|0?1\D0?1\D(?:1970|1900|1753)|(?:12\D3[01]|3[01]\D12)\D(?:1969|1899)"
 )
 
 
 def is_missing(text: str) -> bool:
     return bool(_MISSING.fullmatch(text.strip()))
+
+
+def is_zero(text: str) -> bool:
+    """The day that Unix, Excel or SQL Server counts from, which also stands for no date."""
+    return bool(_ZERO.match(text.strip()))
 
 
 def _full_year(two_digits: str) -> int:
@@ -54,7 +64,9 @@ def _from_english(text: str) -> Period | None:
 
     try:
         # The parser fills in what is missing, which shows when the defaults differ.
-        days = {parser.parse(text, default=datetime(2000, m, 1)).date() for m in (1, 2)}
+        days = {
+            parser.parse(text, default=datetime(2000, m, 1), ignoretz=True).date() for m in (1, 2)
+        }
     except (ValueError, OverflowError):
         return None
     return month_of(days.pop()) if len(days) == 1 else None
@@ -98,6 +110,8 @@ def _read_day(text: str) -> Readings:
         period = calendar_month(match[1], match[2], match[3] or 1)
     elif match := _MONTH_AND_YEAR.fullmatch(text):
         period = calendar_month(match[2], match[1])
+    elif match := _DOT_NET.fullmatch(text):
+        period = from_number(match[1])
     elif match := _WEEK.fullmatch(text):
         period = _from_week(*match.groups())
     elif match := _BEFORE_DOTTED_TIME.fullmatch(text):
