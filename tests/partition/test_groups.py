@@ -92,3 +92,15 @@ def test_one_group_with_nearly_all_rows_stops_the_run_and_says_why():
 def test_a_small_file_still_runs(seed):
     grouped(lambda draw: [8, 1], seed, count=60)
     assert min(sizes(split())) > 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("size", [None, 50])
+def test_outlets_that_each_have_one_label_give_each_side_both(seed, size):
+    rows = drifting_rows(count=900)
+    write_csv(DATA, [row | {"group": f"{seed}-{i % 6}"} for i, row in enumerate(rows)])
+    manifest = split(train_size=size, test_size=size)
+    assert len(manifest.test_labels("2015")) == len(manifest.train_labels("2015")[0]) == 2
+    write_csv(DATA, [row | {"group": f"{seed}-{i % 6 * (i % 2)}"} for i, row in enumerate(rows)])
+    with pytest.raises(StudyError, match=r"nearly all \w+ rows have one label"):
+        split(train_size=size, test_size=size)

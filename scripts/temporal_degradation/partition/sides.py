@@ -12,6 +12,7 @@ from temporal_degradation.partition.settings import Partitioning
 from temporal_degradation.partition.side_search import Need, best_sides
 
 _NEAR, _FAR = 0.8, 0.5  # of the rows that a side would have without groups
+_FEW_GROUPS = 5  # in the test sets. Their interval counts groups, not rows
 _FEW_ROWS = 20  # to lack fewer is the luck of a small file
 _MOVABLE = 300  # groups, the largest first
 _STARTS = 16
@@ -68,12 +69,23 @@ class _Groups:
         )
         return have, have < needed
 
+    def _by_label(self, side: int) -> _Cells:
+        """Half its usual share of each label is enough for a side."""
+        rows = np.bincount(self._labels, self._ungrouped == side)
+        return _Cells(self._labels, np.maximum(rows / 2, 1), None)
+
+    def lacks_labels(self, side: int) -> bool:
+        """Whether a side is nearly all of one label, as where each outlet has its own."""
+        cells = self._by_label(side)
+        have = cells.tally(self.sides[self.of_row] == side)
+        others = np.delete(cells.ungrouped, have.argmax()).sum()
+        share = others / cells.ungrouped.sum()
+        return bool(others >= _FEW_ROWS and have.sum() - have.max() < share * have.sum() / 10)
+
     def _needs(self) -> list[tuple[int, _Cells, float]]:
-        """With their weights. A side should also have some of each label, if that comes cheaply."""
+        """With their weights."""
         needs = [(side, cells, 0.02 if side == DEV else 1) for side, cells in self.cells.items()]
-        for side in _NAMES:
-            rows = np.bincount(self._labels, self._ungrouped == side)
-            needs.append((side, _Cells(self._labels, np.maximum(rows / 2, 1), None), 0.1))
+        needs += [(side, self._by_label(side), 0.4) for side in _NAMES]
         return [need for need in needs if len(need[1].ungrouped)]
 
     def _largest(self) -> np.ndarray:
@@ -98,8 +110,29 @@ class _Groups:
             settled = cells.tally((place < 0) & (self.sides[self.of_row] == side))
             needs.append(Need(side, settled / cells.ungrouped, held / cells.ungrouped, weight))
 
+        several = min(_FEW_GROUPS, len(self.sides) / 3)
+        staying = np.delete(self.sides, movable) == TEST
+        needs.append(
+            Need(
+                TEST,
+                staying.sum(keepdims=True) / several,
+                np.full((len(movable), 1), 1 / several),
+                0.1,
+            )
+        )
         starts = [side_by_hash(lottery(self.units[movable], f"start {n}")) for n in range(_STARTS)]
         self.sides[movable] = best_sides(self.sides[movable], needs, starts)
+
+
+def _refusal(groups: _Groups, outcome: str, more_advice: str = "") -> StudyError:
+    largest = np.bincount(groups.of_row).max() / len(groups.of_row)
+    return StudyError(
+        f"the groups are too few or too large to split. There are {len(groups.sides):,}, and the "
+        f"largest has {largest:.0%} of the rows. A group stays on one side in all periods, so that "
+        f"no model is tested on a group that it learnt from. With the best sides found, {outcome}."
+        "\nName a finer `group`, such as the author and not the outlet, leave out a period that "
+        f"has too few groups, or set `columns: {{group: null}}`.{more_advice}"
+    )
 
 
 def _require_enough(groups: _Groups, periods: list[Period]) -> None:
@@ -108,21 +141,17 @@ def _require_enough(groups: _Groups, periods: list[Period]) -> None:
         have, lacking = groups.lacking(side, _FAR)
         if not cells.fixed:
             lacking &= ((cells.ungrouped - have) * groups.classes >= _FEW_ROWS) | (have == 0)
-        if not (lacking & (cells.ungrouped > 1)).any():
-            continue
-        worst = np.argmin(have / cells.ungrouped)
-        period = periods[groups.positions[side][cells.of_row == worst][0]]
-        least, largest = have.min() * groups.classes, np.bincount(groups.of_row).max()
-        raise StudyError(
-            f"the groups are too few or too large to split. There are {len(groups.sides):,}, and "
-            f"the largest has {largest / len(groups.of_row):.0%} of the rows. A group stays on one "
-            "side in all periods, so that no model is tested on a group that it learnt from. With "
-            f"the best sides found, {period} has {have[worst] * groups.classes:,} {name} rows, "
-            f"against {cells.ungrouped[worst] * groups.classes:,} without groups.\n"
-            "Name a finer `group`, such as the author and not the outlet, leave out a period "
-            "that has too few groups, or set `columns: {group: null}`."
-            + (f" To go on with so few, set `{name}_size: {least}`." if least else "")
-        ).mended_by({"columns": {"group": None}}, "the groups are too few or too large to split")
+        if (lacking & (cells.ungrouped > 1)).any():
+            worst, least = np.argmin(have / cells.ungrouped), have.min() * groups.classes
+            period = periods[groups.positions[side][cells.of_row == worst][0]]
+            raise _refusal(
+                groups,
+                f"{period} has {have[worst] * groups.classes:,} {name} rows, against "
+                f"{cells.ungrouped[worst] * groups.classes:,} without groups",
+                f" To go on with so few, set `{name}_size: {least}`." if least else "",
+            )
+        if groups.lacks_labels(side):
+            raise _refusal(groups, f"nearly all {name} rows have one label")
 
 
 def move_groups(
@@ -139,7 +168,9 @@ def move_groups(
     if catalogue.has_given_split or np.array_equal(catalogue.unit[rows], catalogue.key[rows]):
         return 0
     groups = _Groups(catalogue, rows, positions, task)
-    if not any(groups.lacking(side, _NEAR)[1].any() for side in _NAMES):
+    if not any(
+        groups.lacking(side, _NEAR)[1].any() or groups.lacks_labels(side) for side in _NAMES
+    ):
         return 0
     by_hash = groups.sides.copy()
     groups.improve()

@@ -21,6 +21,7 @@ from temporal_degradation.partition.timeline import Timeline, place_rows
 from temporal_degradation.reading.records import read_own_files
 
 Entry = dict[str, Any]
+FEW_GROUPS = 10
 
 
 @contextmanager
@@ -37,13 +38,19 @@ def catalogue_task(task: Partitioning, spool: IO[bytes]) -> Catalogue:
     return catalogue
 
 
-def _notes(catalogue: Catalogue, timeline: Timeline) -> list[str]:
+def _notes(catalogue: Catalogue, timeline: Timeline, splits: Splits) -> list[str]:
     """What the user should hear of at the end of a run."""
     notes = catalogue.dates.notes()
     if moved := timeline.moved_groups:
         notes.append(
             f"The groups are few and large, so the side (train, dev or test) of {moved:,} of them "
             "was chosen to give each period enough rows. New data can change that choice."
+        )
+    tested = np.concatenate(list(splits.test.values()))
+    if (groups := len(np.unique(catalogue.unit[tested]))) < min(FEW_GROUPS, len(tested) / 3):
+        notes.append(
+            f"The test rows come from only {groups} group{'s' * (groups > 1)}, and the scores hold "
+            "for those. An interval counts groups and not rows, so it will be wide or missing."
         )
     return notes
 
@@ -125,7 +132,10 @@ def write_partition(
             catalogue = catalogue_task(task, spool)
             timeline = place_rows(catalogue, task, shuffle)
             splits = draw_splits(catalogue, timeline, task, seeds)
-        manifest, notes = _write_splits(catalogue, splits, folder), _notes(catalogue, timeline)
+        manifest, notes = (
+            _write_splits(catalogue, splits, folder),
+            _notes(catalogue, timeline, splits),
+        )
         if pretraining:
             test_rows = np.concatenate(list(splits.test.values()))
             tests = TestTexts(catalogue, test_rows, with_targets=not task.kind.has_labels)
