@@ -211,3 +211,31 @@ def test_sorted_folders_and_awkward_names_are_drafted():
         "d", partition_cols=["label", "year"]
     )
     assert draft(None, name="d")["columns"] == {"text": name, "target": "label"}
+
+
+def test_the_draft_says_where_the_records_are_and_how_it_reads_a_number(capsys):
+    rows = [row | {"date": 42009 + 366 * (i // 200)} for i, row in enumerate(drifting_rows())]
+    draft([{"data": rows, "includes": {"tweets": rows * 2}}])
+    printed = capsys.readouterr().out
+    assert "these columns of the list 'data'" in printed
+    assert re.search(
+        r"\((42009 is read as 2015|42375 is read as 2016|42741 is read as 2017)-01\)", printed
+    )
+    stream = [{"data": row, "includes": {"tweets": rows[:3]}} for row in rows]
+    assert draft(stream)["columns"]["text"] == "data.text"
+
+
+def test_a_year_takes_its_month():
+    rows = [
+        {"pub_year": 2015, "pub_month": row.pop("date")[5:7], **row}
+        for row in drifting_rows([2015])
+    ]
+    task = draft(rows)
+    assert (task["columns"]["date"], task["periods"]) == (["pub_year", "pub_month"], "quarter")
+
+
+def test_mysqls_outfile_has_no_header_no_quoting_and_escaped_line_breaks():
+    lines = (f'{r["date"]}\t"Go" {r["text"]}\\\nEnd\t{r["label"]}\n' for r in drifting_rows())
+    Path("a.txt").write_text("".join(lines))
+    task = draft(None, name="a.txt")
+    assert (task["header"], task["quoting"], task["backslash_escapes"]) == (False, False, True)

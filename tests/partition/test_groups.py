@@ -71,13 +71,13 @@ def test_a_huge_group_among_many_leaves_enough_on_both_sides(seed, balance):
 
 
 def test_groups_keep_their_hashes_side_while_the_sizes_fit():
-    rows = grouped(lambda draw: [1] * 12, seed=3)
-    assert "was chosen to give each period enough rows" in split().notes[0]
+    rows = grouped(lambda draw: [1] * 25, seed=4)
+    moved, few = split().notes
+    assert "was chosen to give each period enough rows" in moved and "come from only" in few
     before = split(train_size=100, test_size=20)
     write_csv(DATA, rows + [row | {"date": "2018", "text": f"{row['text']}!"} for row in rows])
-    assert (
-        not before.notes and split(train_size=100, test_size=20).test_sets[:3] == before.test_sets
-    )
+    assert "chosen" not in "".join(before.notes)
+    assert split(train_size=100, test_size=20).test_sets[:3] == before.test_sets
 
 
 def test_one_group_with_nearly_all_rows_stops_the_run_and_says_why():

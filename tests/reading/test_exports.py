@@ -157,6 +157,14 @@ def test_a_tweet_is_never_passed_over_for_those_that_it_quotes(clean):
     assert manifest_text() == clean
 
 
+def test_a_list_whose_first_records_lack_a_column_is_never_read_in_part():
+    rows = [{"text": "a"}] * 150 + ROWS
+    Path("a.jsonl").write_text(lines([{"data": rows}] * 2))
+    with pytest.raises(StudyError, match="no column"):
+        split(source="a.jsonl")
+    assert len(read("a.jsonl", "label", records="data")[0]) == 2 * len(rows)
+
+
 def test_two_lists_with_the_columns_name_the_setting(clean):
     Path("a.json").write_text(json.dumps({"train": ROWS[:99], "test": ROWS[99:]}))
     with pytest.raises(StudyError, match=r"the lists train, test each have .*`records`"):

@@ -82,6 +82,11 @@ class _Groups:
         share = others / cells.ungrouped.sum()
         return bool(others >= _FEW_ROWS and have.sum() - have.max() < share * have.sum() / 10)
 
+    def are_well_placed(self) -> bool:
+        is_short = any(self.lacking(s, _NEAR)[1].any() or self.lacks_labels(s) for s in _NAMES)
+        has_no_interval = np.sum(self.sides == TEST) < 2 and len(self.sides) > _FEW_GROUPS
+        return not (is_short or has_no_interval)
+
     def _needs(self) -> list[tuple[int, _Cells, float]]:
         """With their weights."""
         needs = [(side, cells, 0.02 if side == DEV else 1) for side, cells in self.cells.items()]
@@ -168,9 +173,7 @@ def move_groups(
     if catalogue.has_given_split or np.array_equal(catalogue.unit[rows], catalogue.key[rows]):
         return 0
     groups = _Groups(catalogue, rows, positions, task)
-    if not any(
-        groups.lacking(side, _NEAR)[1].any() or groups.lacks_labels(side) for side in _NAMES
-    ):
+    if groups.are_well_placed():
         return 0
     by_hash = groups.sides.copy()
     groups.improve()

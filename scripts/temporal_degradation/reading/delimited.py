@@ -76,7 +76,7 @@ def _layout_by_widths(top: list[str], start: str, source: Source) -> _Layout:
         escape = "\\" if _has_escapes(start, separator, source) else None
         widths = Counter(map(len, filter(None, _reader(top, separator, source, escapechar=escape))))
         width, rows = widths.most_common(1)[0]
-        choices.append((width > 1, rows / widths.total(), separator == "\t", width, separator))
+        choices.append((width > 1, rows / widths.total(), separator in "\t\x01", width, separator))
     *_, width, separator = max(choices)
     return _Layout(0, separator, numbered_header(width))
 

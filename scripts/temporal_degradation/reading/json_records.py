@@ -47,8 +47,8 @@ class _Candidate:
     def __init__(self, sample: list[Any], keys: Keys, wanted: Wanted) -> None:
         self.keys, self.records = keys, _records_at(sample, keys)
         fields = [field for record in self.records[:_SAMPLE] for field in _own_fields(record)]
-        self.characters = sum(len(value) for _, value in fields if type(value) is str)
-        self.characters *= max(len(self.records) / _SAMPLE, 1)
+        sampled = sum(len(value) for _, value in fields if type(value) is str)
+        self.characters = sampled * max(len(self.records) / _SAMPLE, 1)
         paths = dict.fromkeys(path for path, _ in fields)
         # A list's entries are not looked into, so its name stands for them.
         lists = {path for path, value in fields if type(value) is list}
@@ -58,7 +58,8 @@ class _Candidate:
             for role in wanted.required & places.keys()
         )
         self.is_complete = bool(header) and 0 < self.needed == len(wanted.required)
-        self.inner_roles = wanted.locate(list({path[-1] for path in paths})).keys()
+        inner = wanted.locate(list({path[-1] for path in paths}))
+        self.inner_roles = {role for role, place in inner.items() if not place.fields}
 
 
 class _Finder:
@@ -158,8 +159,9 @@ def _found_records(
             is_empty = False
             yield rows, batch
     finder.finish()
-    if is_empty and finder.closest:
-        yield None, finder.closest[:BATCH_ROWS]
+    if not finder.chosen and finder.closest:
+        yield None, finder.closest[:_SAMPLE]  # so that the missing column is named
+        raise StudyError(f"{file.name}: no list has the columns. Name the right one in `records`.")
 
 
 def _column(records: list[Record], header: list[str], position: int) -> list[Any]:

@@ -16,7 +16,7 @@ from temporal_degradation.cli.drafting.roles import (
     is_category,
     missing_role,
 )
-from temporal_degradation.cli.drafting.survey import Column, survey
+from temporal_degradation.cli.drafting.survey import survey
 from temporal_degradation.core.errors import Remedy, StudyError
 from temporal_degradation.partition.catalogue import KEPT, TEST, Catalogue
 from temporal_degradation.partition.splits import draw_splits, largest_sizes
@@ -35,6 +35,7 @@ class Draft:
     remedies: list[Remedy] = field(default_factory=list)
     guesses: dict[str, Guess] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    place: str = ""  # of the rows, within the file
     choice: Choice = field(init=False)
     notes: list[str] = field(default_factory=list)
 
@@ -57,21 +58,12 @@ class Draft:
         return settings
 
 
-def _require_header(draft: Draft, columns: list[Column]) -> None:
-    for column in columns:
-        if column.months and replace(column, cells=[column.name]).months and draft.task().header:
-            raise StudyError(
-                f"The first row holds data, such as {column.name!r}. Set `header: false`."
-            ).mended_by({"header": False}, "the first row holds data")
-
-
 def _choose_columns(draft: Draft) -> None:
     draft.settings = draft.mended(draft.given)
     source = draft.task()
-    columns = survey(source, USUAL)
+    columns, draft.place = survey(source, USUAL)
     if not columns:
         raise StudyError(f"{draft.given['source']}: there are no rows.")
-    _require_header(draft, columns)
     asked = {r: [n] if isinstance(n, str) else n for r, n in draft.given["columns"].items()}
     draft.guesses = guesses = guess_roles(columns, asked)
     names = {role: [c.name for c in guess.chosen] for role, guess in guesses.items()}

@@ -40,7 +40,7 @@ _TIME = r"\w*(date|time)\w*|year|day|utc|ts|dt|epoch|when|at|on|dat(um|a)|fecha"
 _WRITER = r"authors?|user(name)?|reviewer|speaker|member|sender|from|account|handle|channel|owner"
 _ORIGIN = rf"{_WRITER}|source|outlet|publisher|publication|domain|site|thread|conversation|doc\w*"
 _CLASS = (
-    r"labels?|class|categor\w+|topics?|section|genre|sentiment|stance|party|rating|stars|overall"
+    r"labels?|class|categor\w+|topics?|section|genre|sentiment|stance|party|rating|stars|overall|score"
     r"|subreddit|state|status|type|kind|tags?|intent|emotion|polarity"
 )
 _NO_CLASS = (
@@ -62,12 +62,6 @@ def _usual(column: Column, role: str) -> int:
     return names.index(name) + 1 if name in names else 0
 
 
-def _is_numeric(column: Column) -> bool:
-    return all(
-        re.fullmatch(r"[-+\d.,e]+", cell) and not cell.count("-") > 1 for cell in column.cells[:50]
-    )
-
-
 def is_category(column: Column) -> bool:
     variety, rows = len(column.counts), len(column.cells)
     # Many classes are still classes if nearly every row shares its own with another.
@@ -79,12 +73,16 @@ def is_category(column: Column) -> bool:
 def _rank_date(column: Column) -> Any:
     is_named = _named(column, f"{_TIME}|{_CREATION}", whole_path=True)
     # Ids and counts can look like epochs and years.
-    if not column.months or (_is_numeric(column) and not is_named and _named(column, _NO_CLASS)):
+    if (
+        column.is_list
+        or not column.months
+        or (column.is_numeric and not is_named and _named(column, _NO_CLASS))
+    ):
         return None
     is_of_something_else = "." in column.name and _named(column, _WRITER, whole_path=True)
     return (
         column.filled > 0.5,
-        is_named or not _is_numeric(column),
+        is_named or not column.is_numeric,
         not (_named(column, _LATER, whole_path=True) or is_of_something_else),
         _named(column, _CREATION) or bool(_usual(column, "date")),
         len({month % 12 for month in column.months}) > 1,
@@ -92,7 +90,7 @@ def _rank_date(column: Column) -> Any:
         _usual(column, "date"),
         round(column.filled, 1),
         -round(fmean(column.months)),  # a text is created before anything else happens to it
-        _is_numeric(column),  # an epoch has no order of day and month to settle
+        column.is_numeric,  # an epoch has no order of day and month to settle
     )
 
 
@@ -131,7 +129,7 @@ def _rank_target(column: Column) -> Any:
         ".0." not in column.name,  # the first of several
         is_named,
         variety <= _FEW_LABELS,
-        not _is_numeric(column),
+        not column.is_numeric,
         -variety,
     )
 
@@ -173,6 +171,13 @@ def _given(columns: list[Column], role: str, name: str) -> Column:
     return exact[0] if exact else found[name.strip().casefold()]
 
 
+def _month_beside(dates: list[Column], columns: list[Column]) -> list[Column]:
+    """pub_month, for pub_year. The reader finds a plain `month` by itself."""
+    names = [date.name.lower() for date in dates if date.name.lower() != "year"]
+    months = [name.replace("year", "month") for name in names if "year" in name]
+    return [column for column in columns if column.name.lower() in months][:1]
+
+
 def guess_roles(columns: list[Column], given: Mapping[str, list[str]]) -> dict[str, Guess]:
     chosen = {role: [_given(columns, role, n) for n in names] for role, names in given.items()}
     guesses = {}
@@ -183,6 +188,8 @@ def guess_roles(columns: list[Column], given: Mapping[str, list[str]]) -> dict[s
         # Only the user knows what rows share, so a group is taken by its name alone.
         if role not in chosen and (role != "group" or (suited and _usual(suited[0], role))):
             chosen[role], suited = suited[:1], suited[1:]
+        if role == "date" and role not in given:
+            chosen[role] += _month_beside(chosen[role], columns)
         guesses[role] = Guess(chosen.get(role, []), suited)
     taken = {column.name for found in chosen.values() for column in found}
     return {

@@ -39,6 +39,11 @@ class Column:
         return fmean(map(len, self.cells))
 
     @cached_property
+    def is_numeric(self) -> bool:
+        cells = (cell for cell in self.cells[:50] if not is_missing(cell))
+        return all(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", cell) for cell in cells)
+
+    @cached_property
     def words(self) -> float:
         """In a script without spaces, two characters count as one."""
         return fmean(
@@ -75,14 +80,28 @@ def _text(value: Any) -> str:
         return ""
 
 
-def survey(source: DatedSource, likely: Wanted) -> list[Column]:
-    """Spread over the files and their rows, which are often sorted. `likely` finds the header."""
+def _require_header(path: str, part: Part, source: DatedSource, likely: Wanted) -> None:
+    for name in part.header if part.hint and not likely.fit(part.header) else ():
+        if Column(name, [name], 1, False, source.date_format).months:
+            raise StudyError(
+                f"{path}: the first row holds data, such as {name!r}. Set `header: false`."
+            ).mended_by({"header": False}, "the first row holds data")
+
+
+def survey(source: DatedSource, likely: Wanted) -> tuple[list[Column], str]:
+    """Spread over the files and their rows, which are often sorted. `likely` finds the header.
+
+    Also returns the list or sheet that the rows are from.
+    """
     files, draw = source.files(), Random(0)
     files = sorted(draw.sample(files, min(len(files), _FILES)))
     cells, lists, total = defaultdict[str, list[str]](list), set(), 0
+    place = ""
     for path in files:
         rows = 0
         for name, part in read_parts(path, source, likely):
+            _require_header(name, part, source, likely)
+            place = part.place
             picked = draw.sample(range(len(part.rows)), min(len(part.rows), _ROWS_A_PART))
             fields = dict(_fields(part, picked))
             for key, value in folder_columns(name).items():
@@ -104,4 +123,4 @@ def survey(source: DatedSource, likely: Wanted) -> list[Column]:
         )
         for name, found in cells.items()
         if found
-    ]
+    ], place

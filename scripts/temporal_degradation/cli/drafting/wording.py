@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from temporal_degradation.cli.drafting.periods import AIM, FEWEST_PERIODS, Choic
 from temporal_degradation.cli.drafting.roles import Guess, is_category
 from temporal_degradation.core.errors import listing
 from temporal_degradation.core.periods import Period
+from temporal_degradation.reading.dates import read_date
 from temporal_degradation.report.terminal import printable
 
 _TEMPLATE = """\
@@ -82,6 +84,9 @@ def _describe_role(draft: Draft, role: str, guess: Guess) -> str:
     line = " and ".join(repr(column.name) for column in chosen)
     if role == "date" and role not in named:
         line = f"{line} and any 'month'" if line else "the names of the files and folders"
+    elif role == "date" and len(chosen) == 1 and chosen[0].months and chosen[0].is_numeric:
+        example = next(cell for cell in chosen[0].cells if replace(chosen[0], cells=[cell]).months)
+        line += f" ({example} is read as {read_date(example, chosen[0].date_format)[0]})"
     if role == "target" and is_category(chosen[0]):
         line += f" ({listing(repr(label[:20]) for label, _ in chosen[0].counts.most_common(4))}"
         line += ", ...)" if len(chosen[0].counts) > 4 else ")"
@@ -117,7 +122,8 @@ def _describe_periods(draft: Draft) -> Iterator[str]:
 
 
 def account(draft: Draft) -> str:
-    lines = [f"A {draft.settings['type']} task, from these columns:"]
+    within = draft.place and f" of {draft.place}"
+    lines = [f"A {draft.settings['type']} task, from these columns{within}:"]
     for role in ("text", "target", "date", "group", "id", "split"):
         if role not in ("id", "split") or draft.settings["columns"].get(role):
             lines.append(_describe_role(draft, role, draft.guesses[role]))
