@@ -239,3 +239,21 @@ def test_mysqls_outfile_has_no_header_no_quoting_and_escaped_line_breaks():
     Path("a.txt").write_text("".join(lines))
     task = draft(None, name="a.txt")
     assert (task["header"], task["quoting"], task["backslash_escapes"]) == (False, False, True)
+
+
+@pytest.mark.parametrize("ending", ["", ' \\"Go,\\" he said'])
+def test_sparks_csv_has_no_header_and_its_dates_in_folders(ending):
+    for year in (2015, 2016, 2017):
+        lines = [
+            f'"{r["text"]}{ending * (i == 3)}",{r["label"]}\n'
+            for i, r in enumerate(drifting_rows([year]))
+        ]
+        Path(f"d/year={year}").mkdir(parents=True)
+        Path(f"d/year={year}/part-0.csv").write_text("".join(lines))
+    task = draft(None, name="d")
+    assert (task["header"], task["columns"]) == (False, {"text": "1", "target": "2"})
+
+
+def test_a_date_of_an_update_is_called_one(capsys):
+    draft([{"updated": row.pop("date"), **row} for row in drifting_rows()])
+    assert "the date is not when a text was written" in capsys.readouterr().out

@@ -7,22 +7,9 @@ from itertools import islice
 
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
-from temporal_degradation.reading.cell_rows import (
-    HEADER_WITHIN,
-    header_hint,
-    part_of_rows,
-)
-from temporal_degradation.reading.csv_layout import (
-    _NEEDLESS_QUOTES,
-    _SEPARATORS,
-    _START,
-    _has_escapes,
-    _Layout,
-    _layout_by_header,
-    _layout_by_widths,
-    _reader,
-)
-from temporal_degradation.reading.lines import TOO_LONG, read_lines, read_start
+from temporal_degradation.reading.cell_rows import header_hint, part_of_rows
+from temporal_degradation.reading.csv_layout import SEPARATORS, Layout, cell_reader, find_layout
+from temporal_degradation.reading.lines import TOO_LONG, read_lines
 from temporal_degradation.reading.sources import Source
 from temporal_degradation.reading.tables import (
     BATCH_CHARACTERS,
@@ -34,8 +21,9 @@ from temporal_degradation.reading.tables import (
 from temporal_degradation.reading.unpacking import File
 
 # What the csv module needs in order to give the meaning of each. Other backslashes stay.
-_ESCAPES = {mark: f"\\{mark}" for mark in f'\\"\r\n{_SEPARATORS}'}
+_ESCAPES = {mark: f"\\{mark}" for mark in f'\\"\r\n{SEPARATORS}'}
 _TSV_ESCAPES = _ESCAPES | {"n": "\\\n", "r": "\\\r", "t": "\\\t"}
+_BACKSLASH_MATTERS = re.compile(r"""\\["\t,;|\r\n]""")
 _NULLS = {"NA", "NULL"}
 _PLAIN_QUOTES = "If its quotation marks are plain text, set `quoting: false`."
 
@@ -52,11 +40,12 @@ def _holds_whole_rows(cells: list[str], separator: str) -> bool:
 
 
 class _Rows:
-    def __init__(self, file: File, source: Source, layout: _Layout, escapes: bool) -> None:
-        self.file, self.source, self.layout, self.escapes = file, source, layout, escapes
+    def __init__(self, file: File, source: Source, layout: Layout) -> None:
+        self.file, self.source, self.layout = file, source, layout
         self.number = layout.start + 1  # of the line on which the present row starts
         self.size = 0  # of the present row
         self._raw: list[str] = []  # its lines
+        self._before: list[str] = []  # those of the row before
 
     def _lines(self) -> Iterator[str]:
         lines = read_lines(self.file, self.source.encoding)
@@ -66,30 +55,29 @@ class _Rows:
             self._raw.append(line)
             if self.size > limits.ROW_CHARACTERS:
                 raise self._error(f"{TOO_LONG} {_PLAIN_QUOTES}")
-            if self.escapes and "\\" in line:
+            if self.layout.has_escapes and "\\" in line:
                 line = re.sub(r"(?s)\\(.?)", lambda m: escapes.get(m[1], f"\\{m[0]}"), line)
             yield line
 
     def _error(self, cause: str) -> StudyError:
-        error = row_error(self.file.name, self.number, cause)
-        if self.source.backslash_escapes is None and re.search(
-            r"""\\["\t,;|\r\n]""", "".join(self._raw)
-        ):
-            case = "is plain text" if self.escapes else "escapes what follows it"
-            setting = f"`backslash_escapes: {str(not self.escapes).lower()}`"
+        error, escapes = row_error(self.file.name, self.number, cause), self.layout.has_escapes
+        near = "".join([*(line[-3:] for line in self._before[-1:]), *self._raw])
+        if self.source.backslash_escapes is None and _BACKSLASH_MATTERS.search(near):
+            case = "is plain text" if escapes else "escapes what follows it"
+            setting = f"`backslash_escapes: {str(not escapes).lower()}`"
             error = StudyError(f"{error} If a backslash {case}, set {setting}.").mended_by(
-                {"backslash_escapes": not self.escapes}, f"row {self.number} needs it"
+                {"backslash_escapes": not escapes}, f"row {self.number} needs it"
             )
-        elif self.layout.separator == "\t" and self.source.quoting and _PLAIN_QUOTES in cause:
+        elif self.layout.separator in "\t\x01" and self.source.quoting and _PLAIN_QUOTES in cause:
             error.mended_by({"quoting": False}, f"row {self.number} has a stray quotation mark")
         return error
 
     def __iter__(self) -> Iterator[list[str]]:
-        start, separator, header = self.layout
+        start, separator, header, has_escapes, quotes_all_text = self.layout
         width = max((i for i, cell in enumerate(header, 1) if cell.strip()), default=1)
         doubts_quotes = self.source.quoting and "quoting" not in self.source.model_fields_set
-        escape = "\\" if self.escapes else None
-        reader = _reader(self._lines(), separator, self.source, strict=True, escapechar=escape)
+        escape = "\\" if has_escapes else None
+        reader = cell_reader(self._lines(), separator, self.source, strict=True, escapechar=escape)
         try:
             for cells in reader:
                 last = start + reader.line_num
@@ -98,25 +86,27 @@ class _Rows:
                         f"a quotation mark joins the rows up to {last} into one value. "
                         f"{_PLAIN_QUOTES} If it is one value, set `quoting: true`."
                     )
+                if quotes_all_text and not _NULLS.isdisjoint(cells):
+                    cells = self._without_bare_nulls(cells)
                 if len(cells) == width and cells[0].strip():
                     yield cells
                 elif any(map(str.strip, cells)):
                     self._check_width(cells, width)
                     yield cells
-                self.number, self.size, self._raw = last + 1, 0, []
+                self.number, self.size, self._before, self._raw = last + 1, 0, self._raw, []
         except csv.Error as error:
             raise self._error(
                 f"a quoted value does not end properly ({error}), so the file is cut off or "
                 f"malformed. {_PLAIN_QUOTES}"
             ) from None
 
-    def without_bare_nulls(self, cells: list[str]) -> list[str]:
+    def _without_bare_nulls(self, cells: list[str]) -> list[str]:
         """Where all text is quoted, as R and databases do it, NA is missing and "NA" is text."""
         bare = {null for null in _NULLS if f'"{null}"' not in "".join(self._raw)}
         return ["" if cell in bare else cell for cell in cells]
 
     def _check_width(self, cells: list[str], width: int) -> None:
-        _, separator, header = self.layout
+        separator, header = self.layout.separator, self.layout.header
         if len(cells) < width:
             quotes = f" {_PLAIN_QUOTES}" if self.source.quoting and '"' in self._raw[-1] else ""
             raise self._error(f"{len(cells)} values for {width} columns; is it cut off?{quotes}")
@@ -126,26 +116,15 @@ class _Rows:
 
 
 def read_csv(file: File, source: Source, wanted: Wanted) -> Iterator[Part]:
-    lines = read_start(file, source.encoding, _START)
-    top, start = lines[:HEADER_WITHIN], "".join(lines)
-    if "\0" in top[0]:
-        raise row_error(file.name, 1, "this is not plain text. If it is UTF-16, set `encoding`.")
-    if len(top[0]) == _START:
-        next(read_lines(file, source.encoding))  # refuses a row that is too long
-    if source.header or not "".join(top).strip():
-        layout = _layout_by_header(top, source, wanted)
-    else:
-        layout = _layout_by_widths(top, start, source)
+    layout = find_layout(file, source, wanted)
     hint = header_hint(layout.header, source, wanted)
     # The header comes first, so that a wrong one is not taken for a row of the wrong width.
     yield part_of_rows([], [], layout.header, hint)
-    rows = _Rows(file, source, layout, _has_escapes(start, layout.separator, source))
-    quotes_all_text = source.quoting and any(map(_NEEDLESS_QUOTES.search, top[layout.start :]))
+    rows = _Rows(file, source, layout)
     numbers, kept, size = [], [], 0
     for cells in rows:
         numbers.append(rows.number)
-        is_doubtful = quotes_all_text and not _NULLS.isdisjoint(cells)
-        kept.append(rows.without_bare_nulls(cells) if is_doubtful else cells)
+        kept.append(cells)
         size += rows.size
         if len(kept) == BATCH_ROWS or size > BATCH_CHARACTERS:
             yield part_of_rows(numbers, kept, layout.header, hint)

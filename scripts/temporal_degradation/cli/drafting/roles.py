@@ -34,7 +34,7 @@ _FLAG = {"true", "false", "t", "f", "yes", "no", "y", "n", "0", "1", "0.0", "1.0
 _CREATION = r"creat\w*|publi\w*|pub(date)?|post\w*|submi\w*|open\w*|issued|sent|written|filed|first"
 _LATER = (
     r"updat\w*|modifi\w*|edit\w*|clos\w*|retriev\w*|crawl\w*|scrap\w*|fetch\w*|resolv\w*|merg\w*"
-    r"|access\w*|download\w*|ingest\w*|last\w*|delet\w*|archiv\w*|expir\w*|revis\w*|due|birth\w*"
+    r"|access\w*|download\w*|ingest\w*|last\w*|delet\w*|archiv\w*|expir\w*|revis\w*|due|index\w*|birth\w*"
 )
 _TIME = r"\w*(date|time)\w*|year|day|utc|ts|dt|epoch|when|at|on|dat(um|a)|fecha"
 _WRITER = r"authors?|user(name)?|reviewer|speaker|member|sender|from|account|handle|channel|owner"
@@ -70,6 +70,10 @@ def is_category(column: Column) -> bool:
     return 2 <= variety <= most and not column.is_list and not is_measurement(column.counts)
 
 
+def is_later_date(column: Column) -> bool:
+    return _named(column, _LATER, whole_path=True)
+
+
 def _rank_date(column: Column) -> Any:
     is_named = _named(column, f"{_TIME}|{_CREATION}", whole_path=True)
     # Ids and counts can look like epochs and years.
@@ -83,7 +87,7 @@ def _rank_date(column: Column) -> Any:
     return (
         column.filled > 0.5,
         is_named or not column.is_numeric,
-        not (_named(column, _LATER, whole_path=True) or is_of_something_else),
+        not (is_later_date(column) or is_of_something_else),
         _named(column, _CREATION) or bool(_usual(column, "date")),
         len({month % 12 for month in column.months}) > 1,
         -column.name.count("."),
@@ -109,7 +113,7 @@ def _rank_target(column: Column) -> Any:
     if column.is_list or variety < 2 or is_measurement(column.counts):
         return None
     if not (is_category(column) or is_declared):
-        is_summary = column.words >= 3 and not column.months
+        is_summary = column.words >= 3 and not column.months and ".0." not in column.name
         return (bool(usual), 0, _named(column, _SUMMARY), column.length) if is_summary else None
     if not usual and column.months:
         return None

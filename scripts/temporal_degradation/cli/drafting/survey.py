@@ -80,12 +80,25 @@ def _text(value: Any) -> str:
         return ""
 
 
-def _require_header(path: str, part: Part, source: DatedSource, likely: Wanted) -> None:
-    for name in part.header if part.hint and not likely.fit(part.header) else ():
-        if Column(name, [name], 1, False, source.date_format).months:
-            raise StudyError(
-                f"{path}: the first row holds data, such as {name!r}. Set `header: false`."
-            ).mended_by({"header": False}, "the first row holds data")
+def _parts_under_a_header(
+    path: str, source: DatedSource, likely: Wanted
+) -> Iterator[tuple[str, Part]]:
+    remedy = ({"header": False}, "the first row holds data")
+    is_doubtful = False
+    try:
+        for name, part in read_parts(path, source, likely):
+            is_doubtful = bool(part.hint) and not likely.fit(part.header)
+            for position, cell in enumerate(part.header if is_doubtful else ()):
+                is_date = Column(cell, [cell], 1, False, source.date_format).months
+                if is_date or (
+                    cell.strip() and part.column(position).count(cell) > len(part.rows) / 50 > 0
+                ):
+                    raise StudyError(
+                        f"{name}: the first row holds data, such as {cell!r}. Set `header: false`."
+                    )
+            yield name, part
+    except StudyError as error:  # rows that do not fit a doubtful header speak against it too
+        raise error.mended_by(*remedy) if is_doubtful and not error.remedy else error from None
 
 
 def survey(source: DatedSource, likely: Wanted) -> tuple[list[Column], str]:
@@ -99,8 +112,7 @@ def survey(source: DatedSource, likely: Wanted) -> tuple[list[Column], str]:
     place = ""
     for path in files:
         rows = 0
-        for name, part in read_parts(path, source, likely):
-            _require_header(name, part, source, likely)
+        for name, part in _parts_under_a_header(path, source, likely):
             place = part.place
             picked = draw.sample(range(len(part.rows)), min(len(part.rows), _ROWS_A_PART))
             fields = dict(_fields(part, picked))

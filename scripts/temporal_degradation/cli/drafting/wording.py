@@ -9,7 +9,7 @@ from typing import Any
 
 from temporal_degradation.cli.drafting.draft import MOST_TEST, MOST_TRAIN, Draft
 from temporal_degradation.cli.drafting.periods import AIM, FEWEST_PERIODS, Choice
-from temporal_degradation.cli.drafting.roles import Guess, is_category
+from temporal_degradation.cli.drafting.roles import Guess, is_category, is_later_date
 from temporal_degradation.core.errors import listing
 from temporal_degradation.core.periods import Period
 from temporal_degradation.reading.dates import read_date
@@ -128,6 +128,8 @@ def account(draft: Draft) -> str:
         if role not in ("id", "split") or draft.settings["columns"].get(role):
             lines.append(_describe_role(draft, role, draft.guesses[role]))
     lines.append("To choose others, use --text, --target, --date or --group, or edit the config.")
+    if any(map(is_later_date, draft.guesses["date"].chosen)):
+        lines.append("By its name, the date is not when a text was written, which is what counts.")
     if not draft.settings["columns"].get("group"):
         lines.append(
             "If rows share an author or a document, name it as the group. Otherwise a model can "
