@@ -171,8 +171,8 @@ def test_every_draft_runs(counts, groups, presplit):
             "other spellings",
         ),
         (
-            lambda i, row: {} if i % 9 else {"label": "NULL"},
-            {"labels": {"NULL": None}},
+            lambda i, row: {} if i % 9 else {"label": ("NULL", "null")[i % 2]},
+            {"labels": {"NULL": None, "null": None}},
             "missing label",
         ),
         (
@@ -223,6 +223,11 @@ def test_the_draft_says_where_the_records_are_and_how_it_reads_a_number(capsys):
     )
     stream = [{"data": row, "includes": {"tweets": rows[:3]}} for row in rows]
     assert draft(stream)["columns"]["text"] == "data.text"
+
+
+def test_a_record_under_a_roles_name_is_left_aside():
+    task = draft([row | {"group": {"size": 3}, "id": [1]} for row in drifting_rows()])
+    assert (task["columns"]["group"], task["columns"]["id"]) == (None, None)
 
 
 def test_a_year_takes_its_month():

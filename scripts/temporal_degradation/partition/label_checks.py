@@ -81,28 +81,20 @@ def _refuse_placeholders(catalogue: Catalogue, counts: Mapping[str, int], kept: 
 
 def _refuse_hidden_test_labels(catalogue: Catalogue) -> None:
     is_test = catalogue.side == TEST
-    tested, learnt = (
-        set(np.unique(catalogue.label[rows]).tolist()) for rows in (is_test, ~is_test)
-    )
-    if (
-        catalogue.has_given_split
-        and tested
-        and len(tested - {0}) <= 1
-        and not tested & learnt - {0}
-    ):
-        label = catalogue.labels[max(tested)]
-        drop = f" and drop those rows with `labels: {{{label!r}: null}}`" if label else ""
-        raise StudyError(
-            (
-                f"every test label is {label!r}, which no period trains on"
-                if label
-                else "no test row has a label"
-            )
-            + ", so the test labels are probably hidden. To test on a part of the labelled rows, "
-            f"set `columns: {{split: null}}`{drop}."
-        ).mended_by(
-            NO_SPLIT | {"labels": {label: None} if label else {}}, "the test labels are hidden"
-        )
+    if not (catalogue.has_given_split and is_test.any()):
+        return
+    tested = [catalogue.labels[code] for code in np.unique(catalogue.label[is_test]) if code]
+    learnt = [catalogue.labels[code] for code in np.unique(catalogue.label[~is_test])]
+    if len(tested) > 1 or set(tested) & set(learnt):
+        return
+    finding, advice = "no test row has a label", ""
+    if tested:
+        finding = f"every test label is {tested[0]!r}, which no period trains on"
+        advice = f" and drop those rows with `labels: {{{tested[0]!r}: null}}`"
+    raise StudyError(
+        f"{finding}, so the test labels are probably hidden. To test on a part of the labelled "
+        f"rows, set `columns: {{split: null}}`{advice}."
+    ).mended_by(NO_SPLIT | {"labels": dict.fromkeys(tested)}, "the test labels are hidden")
 
 
 def check_labels(catalogue: Catalogue, task: Partitioning) -> None:
@@ -120,5 +112,5 @@ def check_labels(catalogue: Catalogue, task: Partitioning) -> None:
             "codes of classes, set `numbers_are_labels: true`."
         )
     _refuse_hidden_test_labels(catalogue)
-    _refuse_lookalikes(counts, declared)
     _refuse_placeholders(catalogue, counts, declared)
+    _refuse_lookalikes(counts, declared)

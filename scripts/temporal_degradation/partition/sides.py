@@ -15,7 +15,8 @@ _NEAR, _FAR = 0.8, 0.5  # of the rows that a side would have without groups
 _FEW_GROUPS = 5  # in the test sets. Their interval counts groups, not rows
 _FEW_ROWS = 20  # to lack fewer is the luck of a small file
 _MOVABLE = 300  # groups, the largest first
-_STARTS = 16
+_STARTS, _RUGGED = 16, 40  # random starts, for up to that many groups
+_RARE = 0.05  # labels with a smaller share count as one
 _NAMES = {TRAIN: "train", TEST: "test"}
 
 
@@ -45,6 +46,8 @@ class _Groups:
         self.sides = catalogue.side[rows][first]
         self._ungrouped = side_by_hash(catalogue.key[rows])
         self._labels = np.unique(catalogue.label[rows], return_inverse=True)[1]
+        is_common = np.bincount(self._labels)[self._labels] >= _RARE * len(rows)
+        self._common_labels = np.unique((self._labels + 1) * is_common, return_inverse=True)[1]
         self.classes = int(self._labels.max()) + 1 if task.balance else 1
         self.positions = {side: of_rows[rows] for side, of_rows in positions.items()}
         sizes = {TRAIN: task.train_size, DEV: None, TEST: task.test_size}
@@ -71,8 +74,8 @@ class _Groups:
 
     def _by_label(self, side: int) -> _Cells:
         """Half its usual share of each label is enough for a side."""
-        rows = np.bincount(self._labels, self._ungrouped == side)
-        return _Cells(self._labels, np.maximum(rows / 2, 1), None)
+        rows = np.bincount(self._common_labels, self._ungrouped == side)
+        return _Cells(self._common_labels, np.maximum(rows / 2, 1), None)
 
     def lacks_labels(self, side: int) -> bool:
         """Whether a side is nearly all of one label, as where each outlet has its own."""
@@ -116,16 +119,10 @@ class _Groups:
             needs.append(Need(side, settled / cells.ungrouped, held / cells.ungrouped, weight))
 
         several = min(_FEW_GROUPS, len(self.sides) / 3)
-        staying = np.delete(self.sides, movable) == TEST
-        needs.append(
-            Need(
-                TEST,
-                staying.sum(keepdims=True) / several,
-                np.full((len(movable), 1), 1 / several),
-                0.1,
-            )
-        )
-        starts = [side_by_hash(lottery(self.units[movable], f"start {n}")) for n in range(_STARTS)]
+        staying = np.sum(np.delete(self.sides, movable) == TEST, keepdims=True)
+        needs.append(Need(TEST, staying / several, np.ones((len(movable), 1)) / several, 0.1))
+        draws = range(_STARTS if len(movable) <= _RUGGED else 0)
+        starts = [side_by_hash(lottery(self.units[movable], f"start {n}")) for n in draws]
         self.sides[movable] = best_sides(self.sides[movable], needs, starts)
 
 

@@ -128,10 +128,9 @@ def _from_table(table: Record, wanted: Wanted) -> Iterator[Record] | None:
     kinds = set(map(type, table.values()))
     if kinds == {dict} and len(table) > 1 and not any(_lists_in(table)):
         rows = list(table.values())
-        if (wanted.fit(list(islice(rows[0], _SAMPLE))), len(rows)) > (
-            wanted.fit(list(table)),
-            len(rows[0]),
-        ):
+        by_row = wanted.fit(list(islice(rows[0], _SAMPLE))), len(rows)
+        by_column = wanted.fit(list(islice(table, _SAMPLE))), len(rows[0])
+        if by_row > by_column:
             return iter(rows)
         index = dict.fromkeys(chain.from_iterable(rows))
         return ({name: column.get(i) for name, column in table.items()} for i in index)
@@ -150,9 +149,7 @@ def _found_records(
             records, rows = table, None
         else:
             if type(values[0]) is list:  # a list of pages
-                values = [
-                    item for page in values for item in (page if type(page) is list else [page])
-                ]
+                values = list(chain.from_iterable(p if type(p) is list else [p] for p in values))
             found = finder.records(values)
             records, rows = iter(found), rows if found is values else None
         while batch := list(islice(records, BATCH_ROWS)):

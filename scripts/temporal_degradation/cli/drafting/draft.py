@@ -16,7 +16,7 @@ from temporal_degradation.cli.drafting.roles import (
     is_category,
     missing_role,
 )
-from temporal_degradation.cli.drafting.survey import survey
+from temporal_degradation.cli.drafting.survey import Column, survey
 from temporal_degradation.core.errors import Remedy, StudyError
 from temporal_degradation.partition.catalogue import KEPT, TEST, Catalogue
 from temporal_degradation.partition.splits import draw_splits, largest_sizes
@@ -58,6 +58,25 @@ class Draft:
         return settings
 
 
+def _column_settings(draft: Draft, columns: list[Column], first_file: str) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    present = {column.name.strip().lower().partition(".")[0] for column in columns}
+    for role, guess in draft.guesses.items():
+        if names := [column.name for column in guess.chosen]:
+            named[role] = names[0] if len(names) == 1 else names
+        elif role in ("text", "target"):
+            raise missing_role(role, columns)
+        elif role != "date" and role in present:  # a list or a record, which the reader would try
+            named[role] = None
+    # Left to itself, the reader says what is wrong with a `date`, and takes a year with its month.
+    if "date" not in present and "date" not in draft.given["columns"]:
+        if "date" not in named and not period_in_name(first_file):
+            raise missing_role("date", columns)
+        if str(named.get("date")).lower() == "year":
+            del named["date"]
+    return named
+
+
 def _choose_columns(draft: Draft) -> None:
     draft.settings = draft.mended(draft.given)
     source = draft.task()
@@ -65,21 +84,10 @@ def _choose_columns(draft: Draft) -> None:
     if not columns:
         raise StudyError(f"{draft.given['source']}: there are no rows.")
     asked = {r: [n] if isinstance(n, str) else n for r, n in draft.given["columns"].items()}
-    draft.guesses = guesses = guess_roles(columns, asked)
-    names = {role: [c.name for c in guess.chosen] for role, guess in guesses.items()}
-    for role in ("text", "target"):
-        if not names[role]:
-            raise missing_role(role, columns)
-    named = {role: found[0] if len(found) == 1 else found for role, found in names.items() if found}
-    # Left to itself, the reader takes a year with its month, and says what is wrong with a `date`.
-    has_date = any(column.name.strip().lower() == "date" for column in columns)
-    if not (names["date"] or has_date or period_in_name(source.files()[0])):
-        raise missing_role("date", columns)
-    if "date" not in asked and not has_date and str(named.get("date")).lower() == "year":
-        del named["date"]
-    target = guesses["target"].chosen[0]
-    is_labelled = is_category(target) or target.words < 3
-    kind = "classification" if is_labelled else "summarization"
+    draft.guesses = guess_roles(columns, asked)
+    named = _column_settings(draft, columns, source.files()[0])
+    target = draft.guesses["target"].chosen[0]
+    kind = "classification" if is_category(target) or target.words < 3 else "summarization"
     draft.settings = draft.mended({"type": kind} | draft.given | {"columns": named})
 
 
@@ -118,10 +126,8 @@ def _attempt(draft: Draft) -> None:
     task = draft.task()
     with open(os.devnull, "wb") as spool:
         catalogue = catalogue_task(task, spool)
-    draft.choice, draft.notes = (
-        choose_periods(catalogue, task.kind.has_labels),
-        catalogue.dates.notes(),
-    )
+    draft.choice = choose_periods(catalogue, task.kind.has_labels)
+    draft.notes = catalogue.dates.notes()
     if draft.choice.periods:  # without any, the partition says why
         draft.settings["periods"] = draft.choice.setting
     try:

@@ -80,25 +80,31 @@ def _text(value: Any) -> str:
         return ""
 
 
+def _is_data(part: Part, position: int, date_format: str | None) -> bool:
+    """Whether a header's cell is a date, or one of its column's usual values."""
+    cell = part.header[position]
+    if Column(cell, [cell], 1, False, date_format).months:
+        return True
+    return bool(cell.strip()) and part.column(position).count(cell) > len(part.rows) / 50
+
+
 def _parts_under_a_header(
     path: str, source: DatedSource, likely: Wanted
 ) -> Iterator[tuple[str, Part]]:
-    remedy = ({"header": False}, "the first row holds data")
     is_doubtful = False
     try:
         for name, part in read_parts(path, source, likely):
             is_doubtful = bool(part.hint) and not likely.fit(part.header)
-            for position, cell in enumerate(part.header if is_doubtful else ()):
-                is_date = Column(cell, [cell], 1, False, source.date_format).months
-                if is_date or (
-                    cell.strip() and part.column(position).count(cell) > len(part.rows) / 50 > 0
-                ):
-                    raise StudyError(
-                        f"{name}: the first row holds data, such as {cell!r}. Set `header: false`."
-                    )
+            for position, cell in enumerate(part.header):
+                if is_doubtful and _is_data(part, position, source.date_format):
+                    cause = f"the first row holds data, such as {cell!r}. Set `header: false`."
+                    raise StudyError(f"{name}: {cause}")
             yield name, part
-    except StudyError as error:  # rows that do not fit a doubtful header speak against it too
-        raise error.mended_by(*remedy) if is_doubtful and not error.remedy else error from None
+    except StudyError as error:
+        # Rows that do not fit a doubtful header speak against it too.
+        if is_doubtful and not error.remedy:
+            error.mended_by({"header": False}, "the first row holds data")
+        raise
 
 
 def survey(source: DatedSource, likely: Wanted) -> tuple[list[Column], str]:
