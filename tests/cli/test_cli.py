@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,3 +20,10 @@ def test_init_writes_the_default_study_and_overwrites_nothing(here):
 def test_bundled_profiles_go_by_name(here, options):
     arguments = cli.command.snakemake_arguments(Path("s"), options)
     assert arguments[-1].endswith(str(ROOT / "profiles/slurm")) and "--cores" not in arguments
+
+
+@pytest.mark.parametrize("options", [["--configfile", "a.yaml"], ["--configfile=a.yaml"]])
+def test_a_config_file_is_held_to_the_limits_before_snakemake_reads_it(here, options):
+    (here / "a.yaml").write_text("tasks: " + "[" * 10_000)
+    command = [Path(sys.executable).with_name("tdeval"), "run", ".", *options]
+    assert "nested over 50 deep" in subprocess.run(command, capture_output=True, text=True).stderr

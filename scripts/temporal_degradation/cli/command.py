@@ -2,11 +2,13 @@
 
 import argparse
 import os
+import re
 import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import chdir
 from io import TextIOWrapper
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -107,8 +109,20 @@ def status(study: Path, config_files: Sequence[Path]) -> None:
         print(describe_status(files or ["config.yaml"]))
 
 
+def _check_config_files(options: Sequence[str]) -> None:
+    """Snakemake reads these before the workflow can, and with no limits."""
+    words = [word for option in options for word in re.split("(?<=^--configfile)=", option)]
+    for position, word in enumerate(words):
+        if word in ("--configfile", "--configfiles"):
+            from temporal_degradation.study.loading import read_yaml
+
+            for path in takewhile(os.path.isfile, words[position + 1 :]):
+                read_yaml(path)
+
+
 def run(study: Path, options: Sequence[str]) -> None:
     _require_study(study)
+    _check_config_files(options)
     os.execv(
         sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(study, options)]
     )
