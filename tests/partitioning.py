@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from temporal_degradation.partition.job import partition
-from temporal_degradation.partition.settings import Pretraining
+from temporal_degradation.partition.pretraining import Pretraining
 from temporal_degradation.presets.task import Task
 from temporal_degradation.store.manifest import Manifest
 from temporal_degradation.store.samples import read_sample

@@ -17,7 +17,7 @@ from temporal_degradation.core.locations import WORKFLOW
 from temporal_degradation.core.periods import parse_period
 from temporal_degradation.core.settings import PeriodName, Settings, Strings
 from temporal_degradation.models.resources import Resources
-from temporal_degradation.partition.settings import Pretraining
+from temporal_degradation.partition.pretraining import Pretraining
 from temporal_degradation.store.notes import Noted
 from temporal_degradation.store.paths import NONE, Cell
 from temporal_degradation.store.samples import Examples, Texts

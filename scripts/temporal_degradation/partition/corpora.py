@@ -9,7 +9,7 @@ from temporal_degradation.core.errors import StudyError, listing
 from temporal_degradation.core.hashing import lottery, normalised
 from temporal_degradation.core.periods import Period, parse_period
 from temporal_degradation.partition.catalogue import KEPT, TEST, Catalogue
-from temporal_degradation.partition.settings import Pretraining
+from temporal_degradation.partition.pretraining import Pretraining
 from temporal_degradation.partition.timeline import first_of_each, shuffled
 
 # A shorter text turns up in other documents by chance; of a longer one, its end is enough.

@@ -1,6 +1,7 @@
 """The partition job. The Snakefile imports it, so its work lies elsewhere."""
 
-from temporal_degradation.partition.settings import Partitioning, Pretraining
+from temporal_degradation.partition.pretraining import Pretraining
+from temporal_degradation.partition.settings import Partitioning
 
 LIBRARIES = ("babel", "numpy", "pyarrow", "python-calamine", "python-dateutil")
 

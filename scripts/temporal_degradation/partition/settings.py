@@ -63,10 +63,3 @@ class Partitioning(DatedSource):
     def own_labels(self) -> dict[str, str]:
         """The entries of `labels` that the user wrote, and that must match some row."""
         return self.labels
-
-
-class Pretraining(DatedSource):
-    """Without a `source`, the corpus is the task's own non-test text."""
-
-    cutoffs: PeriodList
-    size: Count | None = None

@@ -15,7 +15,8 @@ from temporal_degradation.partition.catalogue import KEPT, Catalogue, build_cata
 from temporal_degradation.partition.corpora import TestTexts, draw_corpora
 from temporal_degradation.partition.export import export
 from temporal_degradation.partition.label_checks import check_labels
-from temporal_degradation.partition.settings import Partitioning, Pretraining
+from temporal_degradation.partition.pretraining import Pretraining
+from temporal_degradation.partition.settings import Partitioning
 from temporal_degradation.partition.splits import Splits, draw_splits
 from temporal_degradation.partition.timeline import Timeline, place_rows
 from temporal_degradation.reading.records import read_own_files

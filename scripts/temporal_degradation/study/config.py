@@ -11,7 +11,7 @@ from temporal_degradation.core.errors import StudyError, suggest
 from temporal_degradation.core.settings import AnyCase, Name, Natural, OneOrMore, Settings
 from temporal_degradation.models.base import Backend
 from temporal_degradation.models.registry import build_backend
-from temporal_degradation.partition.settings import Pretraining
+from temporal_degradation.partition.pretraining import Pretraining
 from temporal_degradation.presets.task import Task
 from temporal_degradation.store.paths import COMPUTED
 from temporal_degradation.study.score_tables import ScoreTable

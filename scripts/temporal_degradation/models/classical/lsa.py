@@ -10,7 +10,7 @@ from temporal_degradation.models.base import Job
 from temporal_degradation.models.classical.classifier import Classifier
 from temporal_degradation.models.classical.features import Features, Frequency
 from temporal_degradation.models.storage import load_shared, save
-from temporal_degradation.partition.settings import Pretraining
+from temporal_degradation.partition.pretraining import Pretraining
 from temporal_degradation.store.samples import Examples, Texts
 
 
