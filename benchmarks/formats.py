@@ -14,11 +14,12 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from backports import zstd
 
 from reference import sentences
 from temporal_degradation.partition.job import partition
 from temporal_degradation.presets.task import Task
-from temporal_degradation.reading.unpacking import unpack, zstd
+from temporal_degradation.reading.unpacking import unpack
 
 ROWS, REPEATS = 200_000, 3
 

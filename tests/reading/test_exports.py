@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
+from backports import zstd
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,7 +30,6 @@ from temporal_degradation.reading import json_values
 from temporal_degradation.reading.formats import read_table
 from temporal_degradation.reading.sources import Source
 from temporal_degradation.reading.tables import Wanted
-from temporal_degradation.reading.unpacking import zstd
 
 pytestmark = pytest.mark.usefixtures("here")
 ARROW = pa.Table.from_pandas(TABLE)

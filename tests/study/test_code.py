@@ -2,6 +2,8 @@
 
 import ast
 import shutil
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -89,3 +91,12 @@ def test_files_can_be_moved_and_laid_out_anew(digest_of, places):
 
     modules = {moves.get(name, name): moved(source) for name, source in MODULES.items()}
     assert digest_of(modules, moves["root"].replace("/", ".")) == digest_of(MODULES)
+
+
+def test_a_change_of_a_reader_is_no_upgrade_of_a_back_end_that_reads_no_file():
+    backends = ("own.python_class", "served.backend", "neural.backend", "stages")
+    imports = "; ".join(f"import temporal_degradation.models.{name}" for name in backends)
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", f"{imports}; import sys; print(*sys.modules)"], text=True
+    )
+    assert "temporal_degradation.reading.formats" not in loaded.split()

@@ -8,7 +8,7 @@ from typing import IO
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.reading.tables import row_error
-from temporal_degradation.reading.unpacking import DAMAGE, File, describe_damage
+from temporal_degradation.reading.unpacking import File, describe_damage
 
 TOO_LONG = f"a row may have {limits.ROW_CHARACTERS:,} characters at most."
 
@@ -50,7 +50,7 @@ def _bounded_lines(file: File, encoding: str, longest: int) -> Iterator[str]:
                     raise row_error(file.name, row, TOO_LONG)
                 yield line
                 row += 1
-        except DAMAGE as error:
+        except file.damage as error:
             raise row_error(file.name, row, describe_damage(error)) from None
 
 

@@ -1,41 +1,59 @@
 """A file's bytes, whether it is plain, compressed or in a zip archive."""
 
-import bz2
 import gzip
-import lzma
 import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.reading.sidecars import is_sidecar
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 _ENCRYPTED = 1  # a bit of a zip member's flags
 
 
-def _open_zstd(packed: IO[bytes]) -> Any:
-    """Reddit's dumps use the largest window, of 2 GB, which a decoder refuses by default."""
-    return zstd.open(packed, options={zstd.DecompressionParameter.window_log_max: 31})
+class _Codec(NamedTuple):
+    open: Callable[[IO[bytes]], Any]
+    error: type[Exception]
 
 
-_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": _open_zstd,
-    ".zstd": _open_zstd,
+# Each is imported when needed, since a Python can be built without them.
+def _bzip2() -> _Codec:
+    import bz2
+
+    return _Codec(bz2.open, OSError)
+
+
+def _xz() -> _Codec:
+    import lzma
+
+    return _Codec(lzma.open, lzma.LZMAError)
+
+
+def _zstandard() -> _Codec:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    # Reddit's dumps use the largest window, of 2 GB, which a decoder refuses by default.
+    options: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
+    return _Codec(partial(zstd.open, options=options), zstd.ZstdError)
+
+
+_CODECS: dict[str, Callable[[], _Codec]] = {
+    ".gz": lambda: _Codec(gzip.open, zlib.error),
+    ".bz2": _bzip2,
+    ".xz": _xz,
+    ".zst": _zstandard,
+    ".zstd": _zstandard,
 }
+_PLAIN = _Codec(nullcontext, OSError)
 
 
 def describe_damage(error: Exception) -> str:
@@ -52,30 +70,38 @@ class File:
     member: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None
 
     @property
-    def _unpacker(self) -> Callable[[IO[bytes]], Any] | None:
-        return _UNPACKERS.get(PurePath(self.name.lower()).suffix)
+    def _packing(self) -> str | None:
+        ending = PurePath(self.name.lower()).suffix
+        return ending if ending in _CODECS else None
+
+    @property
+    def _codec(self) -> _Codec:
+        return _CODECS[self._packing]() if self._packing else _PLAIN
 
     @property
     def is_plain(self) -> bool:
-        return not (self.member or self._unpacker)
+        return not (self.member or self._packing)
 
     @property
     def ending(self) -> str:
         """Without that of its compression."""
-        path = PurePath(self.name.lower())
-        return (PurePath(path.stem) if self._unpacker else path).suffix
+        return PurePath(self.name.lower().removesuffix(self._packing or "")).suffix
+
+    @property
+    def damage(self) -> tuple[type[Exception], ...]:
+        """What reading it can raise. zipfile does not implement every method of packing."""
+        of_zip = (zipfile.BadZipFile, zlib.error, NotImplementedError)
+        return EOFError, OSError, self._codec.error, *of_zip
+
+    def _raw(self) -> IO[bytes]:
+        return self.member[0].open(self.member[1]) if self.member else open(self.name, "rb")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
-            with (
-                self.member[0].open(self.member[1])
-                if self.member
-                else open(self.name, "rb") as raw,
-                (self._unpacker or nullcontext)(raw) as stream,
-            ):
+            with self._raw() as raw, self._codec.open(raw) as stream:
                 yield stream
-        except (*DAMAGE, NotImplementedError) as error:  # zipfile lacks some methods
+        except self.damage as error:
             raise StudyError(f"{self.name}: {describe_damage(error)}") from None
 
 
