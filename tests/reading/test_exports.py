@@ -331,6 +331,12 @@ def test_stray_quotation_marks_never_join_rows(separator, column):
     assert len(read("a.txt", "text", quoting=True)[0]) == 6
 
 
+def test_a_quoted_table_of_large_numbers_is_one_value():
+    text = "Budget\n1930 $410,420,000\n1931 $574,870,000"
+    Path("a.csv").write_text(f'date,label,text\n2015,1,"{text}"\n')
+    assert read("a.csv", "text") == [[text]]
+
+
 AWKWARD = st.text('ab"\\,\t\nNn', max_size=8).map("x{}y".format)
 
 

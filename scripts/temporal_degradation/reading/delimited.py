@@ -24,6 +24,7 @@ from temporal_degradation.reading.unpacking import File
 _ESCAPES = {mark: f"\\{mark}" for mark in f'\\"\r\n{SEPARATORS}'}
 _TSV_ESCAPES = _ESCAPES | {"n": "\\\n", "r": "\\\r", "t": "\\\t"}
 _BACKSLASH_MATTERS = re.compile(r"""\\["\t,;|\r\n]""")
+_DATE_OR_ID = re.compile(r"\d{4}|\d[-/.]\d\d?[-/.]\d")
 _NULLS = {"NA", "NULL"}
 _PLAIN_QUOTES = "If its quotation marks are plain text, set `quoting: false`."
 
@@ -34,9 +35,11 @@ def _holds_whole_rows(cells: list[str], separator: str) -> bool:
     rows = [line.split(separator) for line in lines]
     if len(rows) < 2 or len(cells) < 2 or any(len(row) != len(cells) for row in rows):
         return False
-    # Prose has commas, so there the lines must also share a column of dates or numbers.
-    shapes = ({re.sub(r"\d+", "0", cell) for cell in column} for column in zip(*rows, strict=True))
-    return separator == "\t" or any(len(shape) == 1 and "0" in shape.pop() for shape in shapes)
+    # Prose and large numbers have commas, so there the lines must also share a column of dates.
+    return separator == "\t" or any(
+        all(map(_DATE_OR_ID.search, column)) and len({re.sub(r"\d+", "0", c) for c in column}) == 1
+        for column in zip(*rows, strict=True)
+    )
 
 
 class _Rows:

@@ -111,6 +111,7 @@ class _Document:
     def _elements(self) -> Iterator[Sized]:
         for _ in self._entries("[", "]"):
             # The usual case without the calls: a whole value and its comma lie in the buffer.
+            self._peek()
             text = self._text
             with suppress(json.JSONDecodeError, RecursionError):
                 while True:
