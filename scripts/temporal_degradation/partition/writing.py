@@ -51,7 +51,7 @@ def _notes(catalogue: Catalogue, timeline: Timeline, splits: Splits) -> list[str
     if (groups := len(np.unique(catalogue.unit[tested]))) < min(FEW_GROUPS, len(tested) / 3):
         notes.append(
             f"The test rows come from only {groups} group{'s' * (groups > 1)}, and the scores hold "
-            "for those. An interval counts groups and not rows, so it will be wide or missing."
+            "for those. An interval counts groups and not rows, so it is rough or missing."
         )
     return notes
 
