@@ -230,6 +230,16 @@ def test_a_record_under_a_roles_name_is_left_aside():
     assert (task["columns"]["group"], task["columns"]["id"]) == (None, None)
 
 
+def test_a_postcode_is_no_date():
+    for year in (2015, 2016, 2017):
+        rows = [
+            {"text": row["text"], "label": row["label"], "zip": 10_000 + 431 * i}
+            for i, row in enumerate(drifting_rows([year]))
+        ]
+        write_csv(Path(f"d/{year}.csv"), rows)
+    assert draft(None, name="d")["columns"] == {"text": "text", "target": "label"}
+
+
 def test_a_year_takes_its_month():
     rows = [
         {"pub_year": 2015, "pub_month": row.pop("date")[5:7], **row}

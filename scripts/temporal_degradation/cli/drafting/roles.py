@@ -28,6 +28,7 @@ _USUAL_NAMES = {
 }
 USUAL = Wanted(_USUAL_NAMES, everything=True)
 _FEW_LABELS, _MOST_LABELS = 100, 1000
+_LIKELY_YEARS = range(1980, 2040)
 _FLAG = {"true", "false", "t", "f", "yes", "no", "y", "n", "0", "1", "0.0", "1.0"}
 
 # Each matches a word of a column's name.
@@ -76,13 +77,12 @@ def is_later_date(column: Column) -> bool:
 
 def _rank_date(column: Column) -> Any:
     is_named = _named(column, f"{_TIME}|{_CREATION}", whole_path=True)
-    # Ids and counts can look like epochs and years.
-    if (
-        column.is_list
-        or not column.months
-        or (column.is_numeric and not is_named and _named(column, _NO_CLASS))
-    ):
+    if column.is_list or not column.months:
         return None
+    if column.is_numeric and not is_named:  # ids and counts can look like epochs and years
+        is_recent = fmean(month // 12 in _LIKELY_YEARS for month in column.months) > 0.9
+        if _named(column, _NO_CLASS) or not is_recent:
+            return None
     is_of_something_else = "." in column.name and _named(column, _WRITER, whole_path=True)
     return (
         column.filled > 0.5,
