@@ -133,10 +133,8 @@ def write_partition(
             catalogue = catalogue_task(task, spool)
             timeline = place_rows(catalogue, task, shuffle)
             splits = draw_splits(catalogue, timeline, task, seeds)
-        manifest, notes = (
-            _write_splits(catalogue, splits, folder),
-            _notes(catalogue, timeline, splits),
-        )
+        manifest = _write_splits(catalogue, splits, folder)
+        notes = _notes(catalogue, timeline, splits)
         if pretraining:
             test_rows = np.concatenate(list(splits.test.values()))
             tests = TestTexts(catalogue, test_rows, with_targets=not task.kind.has_labels)

@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 from temporal_degradation.core import limits
 from temporal_degradation.core.errors import StudyError
 from temporal_degradation.core.periods import Period
+from temporal_degradation.reading.date_numbers import month_of
 from temporal_degradation.reading.lines import TOO_LONG
 from temporal_degradation.reading.nested import field_of
 from temporal_degradation.reading.sources import Source
@@ -52,9 +53,7 @@ def _written_periods(ordinals: list[int | None], frequency: str) -> list[str | N
         if last.ordinal - first.ordinal < 7:  # a week goes by its middle, as an ISO week does
             written[ordinal] = str(first + (last.ordinal - first.ordinal) // 2)
         else:
-            written[ordinal] = str(
-                Period(*(day.year * 12 + day.month - 1 for day in (first, last)))
-            )
+            written[ordinal] = str(Period(month_of(first).first, month_of(last).last))
     return list(map(written.get, ordinals))
 
 

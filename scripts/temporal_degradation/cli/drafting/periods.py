@@ -31,7 +31,8 @@ class Choice(NamedTuple):
 
     @property
     def rows(self) -> int:
-        return sum(self.supplies[period].rows for period in self.periods if period in self.supplies)
+        """For a choice that falls short of the aim, and so has merged nothing."""
+        return sum(self.supplies[period].rows for period in self.periods)
 
     @property
     def setting(self) -> str | list[str]:

@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from temporal_degradation.core.errors import StudyError
+from temporal_degradation.core.periods import Period
 from temporal_degradation.reading.dates import is_missing, read_date
 from temporal_degradation.reading.formats import read_parts
 from temporal_degradation.reading.nested import field_names, field_of
@@ -19,7 +20,16 @@ from temporal_degradation.reading.tables import Part, Wanted, as_text
 
 _FILES, _ROWS_READ, _CELLS_READ, _ROWS_A_PART, _COLUMNS = 40, 200_000, 3_000_000, 1000, 500
 _SAMPLE, _LONGEST = 5000, 2000  # cells of a column, and characters of a cell
+_LONGEST_DATE = 80
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]")  # Thai to Chinese
+
+
+def _as_date(cell: str, date_format: str | None) -> Period | None:
+    """In any order of day and month."""
+    try:
+        return next(filter(None, read_date(cell, date_format)))
+    except StudyError:
+        return None
 
 
 @dataclass
@@ -51,16 +61,17 @@ class Column:
         )
 
     @cached_property
-    def months(self) -> list[int]:
-        """Of the cells that read as dates, if most do."""
+    def dates(self) -> list[tuple[str, Period]]:
+        """The cells that read as dates, if most do."""
         written = [cell for cell in self.cells[:200] if not is_missing(cell)]
-        months = []
-        for cell in written if self.length < 80 else ():
-            try:
-                months.append(next(filter(None, read_date(cell, self.date_format))).first)
-            except StudyError:
-                continue
-        return months if len(months) >= 0.8 * len(written) else []
+        if self.length >= _LONGEST_DATE:
+            return []
+        dates = [(cell, date) for cell in written if (date := _as_date(cell, self.date_format))]
+        return dates if len(dates) >= 0.8 * len(written) else []
+
+    @cached_property
+    def months(self) -> list[int]:
+        return [date.first for _, date in self.dates]
 
 
 def _fields(part: Part, picked: list[int]) -> Iterator[tuple[str, list[Any]]]:
@@ -83,7 +94,7 @@ def _text(value: Any) -> str:
 def _is_data(part: Part, position: int, date_format: str | None) -> bool:
     """Whether a header's cell is a date, or one of its column's usual values."""
     cell = part.header[position]
-    if Column(cell, [cell], 1, False, date_format).months:
+    if len(cell) < _LONGEST_DATE and _as_date(cell, date_format):
         return True
     return bool(cell.strip()) and part.column(position).count(cell) > len(part.rows) / 50
 

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ from temporal_degradation.cli.drafting.periods import AIM, FEWEST_PERIODS, Choic
 from temporal_degradation.cli.drafting.roles import Guess, is_category, is_later_date
 from temporal_degradation.core.errors import listing
 from temporal_degradation.core.periods import Period
-from temporal_degradation.reading.dates import read_date
 from temporal_degradation.report.terminal import printable
 
 _TEMPLATE = """\
@@ -85,8 +83,8 @@ def _describe_role(draft: Draft, role: str, guess: Guess) -> str:
     if role == "date" and role not in named:
         line = f"{line} and any 'month'" if line else "the names of the files and folders"
     elif role == "date" and len(chosen) == 1 and chosen[0].months and chosen[0].is_numeric:
-        example = next(cell for cell in chosen[0].cells if replace(chosen[0], cells=[cell]).months)
-        line += f" ({example} is read as {read_date(example, chosen[0].date_format)[0]})"
+        example, period = chosen[0].dates[0]
+        line += f" ({example} is read as {period})"
     if role == "target" and is_category(chosen[0]):
         line += f" ({listing(repr(label[:20]) for label, _ in chosen[0].counts.most_common(4))}"
         line += ", ...)" if len(chosen[0].counts) > 4 else ")"
